@@ -1,0 +1,1 @@
+"""What a run's numbers mean: rates, intervals, comparisons and findings."""

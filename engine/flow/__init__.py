@@ -1,0 +1,1 @@
+"""The graph: its file, its edits, its checks and its estimate."""

@@ -1,0 +1,16 @@
+"""The sizes past which input is refused, each set well above real use."""
+
+MB = 1024 * 1024
+
+FLOW_FILE_BYTES = 50 * MB
+NODES_IN_FLOW = 1_000
+CELLS_PER_CASE = 50_000
+ROWS_IN_RUN = 20_000_000
+RESULT_COLUMNS = 1_900  # SQLite allows 2,000.
+
+DATA_FILE_BYTES = 2_000 * MB
+DATA_COLUMNS = 1_000
+NESTING = 50
+
+REPLY_BYTES = 10 * MB
+PATTERN_SECONDS = 1.0

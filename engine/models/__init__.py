@@ -1,0 +1,1 @@
+"""Reaching models and apps: connections, providers, pacing and the cache."""

@@ -1,0 +1,1 @@
+"""Running a flow, and what a run stores."""

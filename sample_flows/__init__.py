@@ -1,0 +1,1 @@
+"""Sample flows, each with its data."""

@@ -1,0 +1,1 @@
+"""The entry points and the widgets that pages are made of."""
