@@ -1,0 +1,1 @@
+"""The built-in models: they run on this computer and need no key."""

@@ -1,0 +1,129 @@
+"""Runs SmolLM2 on a batch of prompts. Everything here happens off the event loop."""
+
+import os.path
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+
+from proofboard.engine import limits
+from proofboard.engine.errors import CellError
+from proofboard.engine.models.calls import Message, Reply, Request
+from proofboard.engine.models.local.batching import Job
+from proofboard.engine.models.local.chat import Turn
+from proofboard.engine.models.local.tokens import Tokens
+
+START, END = "<|im_start|>", "<|im_end|>"
+PUBLISHERS_SYSTEM_PROMPT = "You are a helpful AI assistant named SmolLM, trained by Hugging Face"
+DEFAULT_REPLY_TOKENS = 256
+
+# Reading prompts cannot be interrupted, and every token of a batch takes memory.
+BATCH_PROMPT_TOKENS = 8192
+BATCH_UNSHARED_TOKENS = 1536
+# What a prompt has beyond the shortest of its batch is read slowly, a token at a time.
+BATCH_LENGTH_GAP = 48
+
+
+@dataclass(slots=True)
+class _Draft:
+    job: Job[Turn, Reply]
+    prompt: list[str]
+    written: list[int] = field(default_factory=list)
+
+    @property
+    def cap(self) -> int:
+        return min(self.job.question.request.max_tokens or DEFAULT_REPLY_TOKENS, limits.BUILT_IN_REPLY_TOKENS)
+
+    @property
+    def sampling(self) -> dict[str, float]:
+        request: Request = self.job.question.request
+        if not request.temperature:
+            return {}
+        top_p = 1 if request.top_p is None else max(request.top_p, 1e-6)
+        return {"sampling_topk": 0, "sampling_temperature": request.temperature, "sampling_topp": top_p}
+
+
+class Generator:
+    def __init__(self, folder: Path) -> None:
+        self._tokens = Tokens(folder)
+        self._model = ctranslate2.Generator(str(folder))
+
+    def answer(self, jobs: list[Job[Turn, Reply]]) -> None:
+        batch: list[_Draft] = []
+        for job in jobs:
+            turn = job.question
+            turn.tokens = turn.tokens or self._prompt(turn.request.messages)
+            draft = _Draft(job, turn.tokens)
+            if len(draft.prompt) > limits.BUILT_IN_PROMPT_TOKENS:
+                job.settle(_too_long(len(draft.prompt)))
+            elif not batch or _go_together([*batch, draft]):
+                batch.append(draft)
+        if batch:
+            self._generate(batch)
+
+    def _prompt(self, messages: list[Message]) -> list[str]:
+        """The publisher's chat template, built from tokens so that no text can pose as a change of speaker."""
+        if not messages or messages[0]["role"] != "system":
+            messages = [{"role": "system", "content": PUBLISHERS_SYSTEM_PROMPT}, *messages]
+        split = self._tokens.split
+        prompt = []
+        for message in messages:
+            prompt += [START, *split(f"{message['role']}\n{message['content']}"), END, *split("\n")]
+        return [*prompt, START, *split("assistant\n")]
+
+    def _generate(self, batch: list[_Draft]) -> None:
+        shared = _shared_start(batch)
+        began = time.perf_counter()
+
+        def on_step(step: Any) -> bool:
+            draft = batch[step.batch_id]
+            if draft.job.wanted:
+                self._extend(draft, step, time.perf_counter() - began)
+            return not draft.job.wanted
+
+        self._model.generate_batch(
+            [draft.prompt[len(shared) :] for draft in batch],
+            static_prompt=shared or None,
+            cache_static_prompt=False,
+            include_prompt_in_result=False,
+            max_length=limits.BUILT_IN_REPLY_TOKENS + BATCH_LENGTH_GAP + 1,
+            callback=on_step,
+            **batch[0].sampling,
+        )
+
+    def _extend(self, draft: _Draft, step: Any, seconds: float) -> None:
+        turn = draft.job.question
+        # One token past the cap tells a reply that was cut off from one that just fits.
+        if step.is_last or len(draft.written) >= draft.cap:
+            reply = Reply(self._tokens.join(draft.written).strip(), turn.model, seconds=seconds, price=0.0)
+            reply.tokens_in, reply.tokens_out, reply.cut_off = len(draft.prompt), len(draft.written), step.token != END
+            draft.job.settle(reply)
+            return
+        draft.written.append(step.token_id)
+        # A token may hold part of a character, which must not show.
+        if turn.on_text and not (text := self._tokens.join(draft.written).strip()).endswith("\ufffd"):
+            draft.job.tell(turn.on_text, text)
+
+
+def _shared_start(batch: list[_Draft]) -> list[str]:
+    """Usually the system prompt, which is then read once for the whole batch."""
+    return list(os.path.commonprefix([draft.prompt[:-2] for draft in batch])) if len(batch) > 1 else []
+
+
+def _go_together(batch: list[_Draft]) -> bool:
+    lengths = [len(draft.prompt) for draft in batch]
+    return (
+        batch[0].sampling == batch[-1].sampling
+        and max(lengths) - min(lengths) <= BATCH_LENGTH_GAP
+        and sum(lengths) <= BATCH_PROMPT_TOKENS
+        and sum(lengths) - len(batch) * len(_shared_start(batch)) <= BATCH_UNSHARED_TOKENS
+    )
+
+
+def _too_long(tokens: int) -> CellError:
+    return CellError(
+        f"This prompt is {tokens:,} tokens long, and the built-in model reads at most "
+        f"{limits.BUILT_IN_PROMPT_TOKENS:,}. Shorten it, or choose a larger model."
+    )

@@ -1,0 +1,20 @@
+"""Text to a model's tokens and back."""
+
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+
+class Tokens:
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+
+    def split(self, text: str) -> list[str]:
+        """Never shortens, and reads what looks like one of the model's own markers as plain text."""
+        whole_characters = text.encode(errors="replace").decode()
+        return self._tokenizer.tokenize(
+            whole_characters, add_special_tokens=False, encode_special_tokens=True, truncation=None, padding=None
+        )
+
+    def join(self, ids: list[int]) -> str:
+        return self._tokenizer.decode(ids)
