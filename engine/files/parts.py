@@ -1,0 +1,70 @@
+"""What every reader takes and gives."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from proofboard.engine import limits
+from proofboard.engine.errors import UserError
+
+NO_SEPARATOR = "none"
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The user's corrections. Whatever is None is worked out from the file."""
+
+    sheet: str | None = None  # In JSON and YAML, the key that holds the list of records.
+    header_row: int | None = None  # Counted from 1; 0 when the columns have no names.
+    separator: str | None = None  # One character, or NO_SEPARATOR for a single column.
+    encoding: str | None = None
+    keep_footer: bool = False  # Read rows that look like notes or totals below the table.
+
+
+@dataclass
+class Found:
+    """How a file was read. A field is None where the format has no such thing."""
+
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    header_row: int | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    footer_rows: int = 0
+    notes: list[str] = field(default_factory=list)  # What was skipped or changed, in sentences.
+
+    @property
+    def summary(self) -> str:
+        parts = []
+        if self.sheet:
+            parts.append(f"from “{self.sheet}”")
+        if self.header_row is not None:
+            parts.append(f"column names in row {self.header_row}" if self.header_row else "no column names")
+        if self.separator:
+            shown = SEPARATORS.get(self.separator, f"“{self.separator}”")
+            parts.append("one column" if self.separator == NO_SEPARATOR else f"separated by {shown}")
+        if self.encoding:
+            parts.append(f"{self.encoding} text")
+        text = ", ".join(parts)
+        return text and f"{text[0].upper()}{text[1:]}."
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every row has every column, as text. `rows()` starts afresh each time, and streams where the format allows."""
+
+    columns: list[str]
+    count: int
+    found: Found
+    rows: Callable[[], Iterator[dict[str, str]]]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def check_width(columns: int) -> None:
+    if columns > limits.DATA_COLUMNS:
+        raise UserError(
+            f"There are more than {limits.DATA_COLUMNS:,} columns. Remove those that the test does not need."
+        )

@@ -1,0 +1,34 @@
+"""The names that people give to the columns that matter."""
+
+from collections.abc import Iterable
+
+from proofboard.engine.names import fold
+
+
+def _names(*groups: str) -> tuple[frozenset[str], ...]:
+    return tuple(frozenset(fold(name + end) for name in group.split() for end in ("", "s")) for group in groups)
+
+
+# In falling order of certainty. Names in one group are equally likely.
+PROMPT_NAMES = _names(
+    "prompt",
+    "question input query queries user_input user_message user_prompt user_query customer_message utterance",
+    "text message instruction request problem sentence",
+)
+EXPECTED_NAMES = _names(
+    "expected expected_answer expected_output expected_response expected_result expected_value",
+    "ground_truth correct_answer best_answer reference_answer gold_answer ideal_answer ideal gold",
+    "answer target label expected_label expected_intent",
+)
+_KNOWN = frozenset().union(*PROMPT_NAMES, *EXPECTED_NAMES)
+
+
+def is_known_name(text: str) -> bool:
+    return len(text) < 40 and fold(text) in _KNOWN
+
+
+def likely_columns(columns: Iterable[str], names: tuple[frozenset[str], ...]) -> list[str]:
+    """The columns that bear the most certain of the names. More than one means doubt."""
+    folded = {column: fold(column) for column in columns}
+    matches = ([column for column, name in folded.items() if name in group] for group in names)
+    return next(filter(None, matches), [])

@@ -1,0 +1,37 @@
+"""Bytes to text."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import chardet
+
+from proofboard.engine import limits
+from proofboard.engine.errors import UserError
+
+TextLines = Callable[[], Iterator[str]]
+
+_DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030")
+_EXAMINED_BYTES = 32 * limits.MB
+
+
+def detect_encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(_EXAMINED_BYTES)
+    encoding = chardet.detect(start, max_bytes=_EXAMINED_BYTES, include_encodings=_DETECTED)["encoding"]
+    if encoding is None:
+        raise UserError("It is not a text file. Save the table as CSV or XLSX, with the ending that matches.")
+    return encoding
+
+
+def text_lines(path: Path, encoding: str) -> Iterator[str]:
+    """Each line with its own line ending."""
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            yield file.readline().removeprefix("\ufeff")
+            yield from file
+    except UnicodeError as error:
+        raise UserError(
+            f"Some of its text is not {encoding}. Choose another encoding, or save the file as “CSV UTF-8”."
+        ) from error
+    except LookupError as error:
+        raise UserError(f"“{encoding}” is not an encoding. Try utf-8 or cp1252.") from error
