@@ -3,8 +3,10 @@
 import difflib
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 
+@lru_cache(maxsize=8192)
 def fold(name: str) -> str:
     """One form for names that differ only in letter case, spacing or underscores."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())

@@ -1,0 +1,1 @@
+"""Nodes that make variants of a prompt."""

@@ -1,0 +1,79 @@
+"""What all evaluators share: a verdict, and the choice of what is scored."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from proofboard.engine.errors import CellError
+from proofboard.engine.nodes.base import ANSWER, Fields, Node
+from proofboard.engine.nodes.row import Row
+from proofboard.engine.nodes.settings import setting
+
+Outcome = Literal["pass", "fail", "error", "unscored"]
+
+
+@dataclass(slots=True)
+class Verdict:
+    passed: bool | None
+    """None where there was nothing to check."""
+    reason: str = ""
+    score: float | None = None
+    """Left out, it is 1 for a pass and 0 for a fail."""
+    more: Fields = field(default_factory=dict)
+
+    def fields(self) -> Fields:
+        if self.passed is None:
+            return {"outcome": "unscored", "score": self.score, "reason": self.reason, **self.more}
+        score = int(self.passed) if self.score is None else self.score
+        return {"outcome": "pass" if self.passed else "fail", "score": score, "reason": self.reason, **self.more}
+
+
+class Evaluator(Node):
+    group = "evaluator"
+
+    def pass_rule(self) -> str:
+        """What counts as a pass, to follow the words "Passes when"."""
+        raise NotImplementedError
+
+    def score_range(self) -> tuple[float, float]:
+        """The worst score and the best."""
+        return (0, 1)
+
+    def columns(self) -> Sequence[str]:
+        return ("outcome", "score", "reason")
+
+    async def evaluate(self, row: Row) -> Verdict:
+        raise NotImplementedError
+
+    async def run(self, row: Row) -> Fields:
+        return (await self.evaluate(row)).fields()
+
+
+class AnswerEvaluator(Evaluator):
+    """Scores one text of a row."""
+
+    value: str = setting(
+        "",
+        "What to score",
+        "Left blank, it is the response, or the value of an Extract that comes after the target.",
+        widget="template",
+        advanced=True,
+    )
+
+    def needs(self) -> Iterable[str]:
+        return [*super().needs(), *([] if self.value.strip() else [ANSWER])]
+
+    def answer(self, row: Row) -> str:
+        return row.fill(self.value) if self.value.strip() else row.text(ANSWER)
+
+
+class Contest(Evaluator):
+    """Scores rows against each other: those of one case, variant and repeat that differ in the target.
+
+    A win is a pass, a loss is a fail, and a tie is unscored with a score. `planned_calls` is asked once for each set
+    of rivals, with their number as the choice's value.
+    """
+
+    async def compare(self, rivals: Sequence[Row]) -> Sequence[Verdict | CellError]:
+        """One result for each rival. There may be only one, where a filter dropped the others."""
+        raise NotImplementedError

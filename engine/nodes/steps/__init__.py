@@ -1,0 +1,1 @@
+"""Nodes that add to rows, or drop them, without scoring."""

@@ -1,0 +1,1 @@
+"""Nodes that ask the system under test."""
