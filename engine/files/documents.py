@@ -81,9 +81,9 @@ def read_document(document: Any, options: ReadOptions, found: Found) -> Table:
 
 def _cases_in(document: dict[str, Any], options: ReadOptions, found: Found) -> list[Any]:
     lists = dict(_lists(document, "", 1))
-    if not options.sheet and not any(isinstance(items[0], dict) for items in lists.values()):
-        if (records := _other_layout(document)) is not None:
-            return records
+    has_list = options.sheet or any(isinstance(items[0], dict) for items in lists.values())
+    if not has_list and (records := _other_layout(document)) is not None:
+        return records
     found.sheets = list(lists)
     found.sheet = (
         find_name(options.sheet, lists) if options.sheet else max(lists, key=lambda key: _rank(key, lists[key]))
@@ -121,9 +121,8 @@ def _other_layout(document: dict[str, Any]) -> list[Any] | None:
             return [{name: column[index] for name, column in document.items()} for index in values[0]]
         if len(values) > 1 and all(value.keys() & values[0].keys() for value in values):
             return [{"key" if "id" in record else "id": key} | record for key, record in document.items()]
-    if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
-        if not any(isinstance(cell, list) for cell in values[0]):
-            return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
+    if len(values) > 1 and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
     is_case = has_known_name([key for key, value in document.items() if not _is_nested(value)])
     return [document] if is_case or not any(_lists(document, "", 1)) else None
 

@@ -12,8 +12,8 @@ def _names(*groups: str) -> tuple[frozenset[str], ...]:
 # In falling order of certainty. Names in one group are equally likely.
 PROMPT_NAMES = _names(
     "prompt",
-    "question input query queries user_input user_message user_prompt user_query customer_message utterance",
-    "text message instruction request problem sentence",
+    "question input query queries instruction user_input user_message user_prompt user_query customer_message utterance",
+    "text message request problem sentence",
 )
 EXPECTED_NAMES = _names(
     "expected expected_answer expected_output expected_response expected_result expected_value",

@@ -1,6 +1,7 @@
-"""The one reader of users' data. Each function checks all of its input, and raises UserError for what it cannot read."""
+"""The one reader of users' data. Each function checks all its input first, and raises UserError for any fault."""
 
 import io
+import stat
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -77,5 +78,8 @@ def _read_file(path: Path, options: ReadOptions) -> Table:
 
 
 def _check_size(path: Path, limit: int, remedy: str) -> None:
-    if path.stat().st_size > limit:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise UserError("It is not a file. Choose the file that holds the cases.")
+    if status.st_size > limit:
         raise UserError(f"It is larger than {limit // limits.MB:,} MB. {remedy}")

@@ -10,7 +10,7 @@ from proofboard.engine.errors import UserError
 
 TextLines = Callable[[], Iterator[str]]
 
-_DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030")
+_DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030")
 _EXAMINED_BYTES = 32 * limits.MB
 
 
@@ -19,8 +19,8 @@ def detect_encoding(path: Path) -> str:
         start = file.read(_EXAMINED_BYTES)
     encoding = chardet.detect(start, max_bytes=_EXAMINED_BYTES, include_encodings=_DETECTED)["encoding"]
     if encoding is None:
-        raise UserError("It is not a text file. Save the table as CSV or XLSX, with the ending that matches.")
-    return encoding
+        raise UserError("It does not look like text. Save it again as “CSV UTF-8” or XLSX, or choose its encoding.")
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import zlib
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -18,15 +19,19 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from proofboard.engine import limits
 from proofboard.engine.errors import UserError
 from proofboard.engine.files.grid import read_grid, with_text
-from proofboard.engine.files.header import SAMPLE_ROWS, Line, filled, find_header, has_known_name
+from proofboard.engine.files.header import SAMPLE_ROWS, Line, filled, find_header
 from proofboard.engine.files.parts import Found, ReadOptions, Table
+from proofboard.engine.files.roles import EXPECTED_NAMES, PROMPT_NAMES, likely_columns
+from proofboard.engine.files.workbook_size import TOO_MANY_CELLS, check_workbook_size
 from proofboard.engine.names import find_name, suggest
 
 
 def read_workbook(path: Path, options: ReadOptions) -> Table:
     try:
+        check_workbook_size(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             names = [sheet.name for sheet in sheets]
@@ -37,7 +42,9 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
             lines = _with_merged_cells(book, name)
     except PasswordError as error:
         raise UserError("It is protected by a password. Save a copy without one.") from error
-    except (CalamineError, BadZipFile) as error:
+    except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        if "Cell limit" in str(error):
+            raise UserError(TOO_MANY_CELLS) from error
         raise UserError("It is damaged, or is not a workbook. Open it in Excel and save it again as XLSX.") from error
     found = Found(sheet=name, sheets=names)
     if len(names) > 1 and not options.sheet:
@@ -55,14 +62,16 @@ def _likely_sheet(book: CalamineWorkbook, names: list[str]) -> str:
     for name in names:
         sample = list(islice(with_text(_lines(book.get_sheet_by_name(name, load_merged_cells=False))), SAMPLE_ROWS))
         header = sample[find_header(sample)][1] if len(sample) > 1 else []
-        ranks[name] = (has_known_name(header), min(len(filled(header)), 2))
+        ranks[name] = (bool(likely_columns(header, (*PROMPT_NAMES[:2], *EXPECTED_NAMES))), min(len(filled(header)), 2))
         if ranks[name] == (True, 2):
             break
     return max(ranks, key=ranks.__getitem__)
 
 
 def _lines(sheet: CalamineSheet) -> Iterator[Line]:
-    if sheet.start is not None:
+    if sheet.start and sheet.end:
+        if sheet.height * (sheet.end[1] + 1) > limits.SHEET_CELLS:
+            raise UserError(TOO_MANY_CELLS)
         margin = [""] * sheet.start[1]
         for number, cells in enumerate(sheet.to_python(preserve_errors=True), start=sheet.start[0] + 1):
             yield number, margin + [cell if type(cell) is str else _text(cell) for cell in cells]
