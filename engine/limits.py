@@ -20,6 +20,7 @@ DATA_COLUMNS = 1_000
 NESTING = 50
 
 REPLY_BYTES = 10 * MB
+STREAM_BYTES = 50 * MB  # A streamed reply spends some 200 bytes on each token.
 PATTERN_SECONDS = 1.0
 
 BUILT_IN_PROMPT_TOKENS = 4_000
