@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
-from proofboard.engine.errors import CellError
+from proofboard.engine.errors import CellError, Halt
 
 
 class Message(TypedDict):
@@ -86,3 +86,20 @@ class Asking:
 
 Notify = Callable[[str, float | None], None]
 """Tells the user of a long wait: what it is for (blank once it is over), and the share done if that is known."""
+
+
+class Unavailable(Halt):
+    """A model or a connection cannot be used for now. Others still can, so a fallback may take over."""
+
+
+class NotCached(CellError):
+    """An estimate met a request whose answer the cache does not hold."""
+
+    def __init__(self, request: Request | AppRequest) -> None:
+        super().__init__("This has not been asked yet.")
+        self.request = request
+
+
+def estimate_tokens(messages: list[Message]) -> int:
+    """A rough count for estimates, at four characters a token."""
+    return sum(len(message["content"]) // 4 + 4 for message in messages)

@@ -1,0 +1,105 @@
+"""Calls to the user's own app."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+from yarl import URL
+
+from proofboard.engine.models import http
+from proofboard.engine.models.calls import AppRequest
+from proofboard.engine.models.connections import Connection
+from proofboard.engine.models.dialects import Answer
+from proofboard.engine.models.failures import Cause, Failure, from_status
+
+
+class App:
+    def __init__(self, connection: Connection, key: str) -> None:
+        self._connection = connection
+        self._url = URL(connection.url).update_query(connection.secret_query)
+        self._server = http.Server(connection.url)
+        self._as = "query" if connection.method == "GET" else connection.body_as
+        content_type = {"json": "application/json", "form": "application/x-www-form-urlencoded"}.get(self._as)
+        usual = {"content-type": content_type, "authorization": key and f"Bearer {key}"}
+        self._headers = {name: value for name, value in usual.items() if value}
+        self._headers |= {name.lower(): value for name, value in connection.headers.items()}
+
+    async def send(self, request: AppRequest) -> tuple[Answer, Mapping[str, str]]:
+        body, url, content = request.body, self._url, None
+        for path, secret in self._connection.secret_fields:
+            body = _with(body, path, secret)
+        if self._as == "json":
+            content = http.to_json(body)
+        elif self._as == "form":
+            content = urlencode(_as_fields(body), errors="replace").encode()
+        else:
+            url = url.update_query(_as_fields(body))
+        response = await self._server.open(self._connection.method, url, self._headers, content)
+        text = (await http.read(response)).decode(_encoding(response), errors="replace")
+        if response.status >= 400:
+            raise from_status(response.status, text, response.headers, is_app=True)
+        return _answer(text, response.content_type, request.answer_path.strip()), response.headers
+
+    async def close(self) -> None:
+        await self._server.close()
+
+
+def _encoding(response: Any) -> str:
+    try:
+        return str(response.get_encoding())
+    except RuntimeError:  # None is named.
+        return "utf-8"
+
+
+def _answer(text: str, content_type: str, path: str) -> Answer:
+    document = _document(text, content_type)
+    if not path:
+        if text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
+            raise Failure(Cause.FLAKY, "sent a web page, not an answer. Check its address and sign-in.", text)
+        return Answer(document if isinstance(document, str) else text, document=document)
+    if document is None:
+        raise Failure(
+            Cause.FLAKY, "sent a reply that is not JSON. For plain text, leave the answer's path blank.", text
+        )
+    try:
+        found = jmespath.search(path.removeprefix("$").removeprefix("."), document)
+    except (JMESPathError, RecursionError):
+        message = f"has an answer path, “{path}”, that cannot be read. Write it like reply.text or choices[0].text."
+        raise Failure(Cause.CELL, message) from None
+    if found is None or found == []:
+        raise Failure(Cause.CELL, f"sent a reply with nothing at “{path}”. Check the answer's path.", text)
+    return Answer(found if isinstance(found, str) else json.dumps(found, ensure_ascii=False), document=document)
+
+
+def _document(text: str, content_type: str) -> Any:
+    """A stream of events becomes the list of their data, so that a path can join the pieces."""
+    if content_type == "text/event-stream":
+        pieces = [line[5:].removeprefix(" ").rstrip("\r") for line in text.split("\n") if line.startswith("data:")]
+    elif content_type == "application/x-ndjson":
+        pieces = text.strip().split("\n")
+    else:
+        return _parsed(text)
+    return [event if isinstance(event := _parsed(piece), dict) else piece for piece in pieces if piece != "[DONE]"]
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _with(body: Any, path: list[str], value: str) -> Any:
+    """A copy, as the request itself is stored with the run."""
+    if not path:
+        return value
+    return body | {path[0]: _with(body.get(path[0], {}), path[1:], value)} if isinstance(body, dict) else body
+
+
+def _as_fields(body: Any) -> dict[str, str]:
+    if not isinstance(body, dict):
+        raise Failure(Cause.CELL, 'takes named fields. Write the body like {"message": "{{prompt}}"}.')
+    return {name: value if isinstance(value, str) else json.dumps(value) for name, value in body.items()}

@@ -1,0 +1,265 @@
+"""Named ways to reach models and apps. They live in the workspace, with their secrets in a file apart."""
+
+import json
+import os
+import re
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import TypeAdapter
+
+from proofboard.engine.errors import UserError
+from proofboard.engine.models.local.catalog import CHAT_MODELS
+from proofboard.engine.models.presets import ANTHROPIC, OPENAI, Kind, is_retired, origin, preset_at
+from proofboard.engine.names import find_name, suggest
+from proofboard.engine.stored import refuse_newer, write_atomically
+from proofboard.engine.workspace import Workspace
+
+FORMAT = 1
+BUILT_IN = ("openai", "anthropic", "local")
+_SECRET_PARTS = ("key", "headers", "secret_query", "secret_fields")
+
+
+@dataclass(frozen=True)
+class Connection:
+    name: str
+    kind: Kind
+    url: str = ""
+    key_env: str | None = None
+    """The environment variable that holds the key."""
+    max_in_flight: int | None = None
+    rpm: int | None = None
+    own_system: bool = False
+    """What answers at this address may change, so its answers are never reused."""
+    models: list[str] = field(default_factory=list)
+    """The names that pick lists offer. Others may be typed."""
+    prices: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """US dollars per million tokens in and out, by model name."""
+
+    method: str = "POST"
+    body: str = ""
+    """An app's request, as a JSON template that holds {{prompt}}."""
+    body_as: Literal["json", "form", "query"] = "json"
+    answer_path: str = ""
+
+    key: str = field(default="", repr=False)
+    """A pasted key. `Connections.key` gives the one in use."""
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    secret_query: dict[str, str] = field(default_factory=dict, repr=False)
+    secret_fields: list[tuple[list[str], str]] = field(default_factory=list, repr=False)
+    """Paths in an app's body, with the values that are put there as the request is sent."""
+
+
+class Connections:
+    """The workspace's connections, as they were when first asked for or last changed here."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._home = workspace.home
+        self._file = workspace.home / "connections.json"
+        self._keys_file = workspace.home / "keys.json"
+        self._loaded: dict[str, Connection] | None = None
+
+    def all(self) -> list[Connection]:
+        """The built-in model comes last."""
+        return sorted(self._by_name.values(), key=lambda connection: connection.kind == "local")
+
+    def get(self, name: str) -> Connection | None:
+        return self._by_name.get(name) or self._by_name.get(find_name(name, self._by_name) or "")
+
+    def save(self, connection: Connection, key: str | None = None) -> Connection:
+        """Adds or replaces. With no `key` the pasted one is kept, unless the address now names another server."""
+        connection = tidied(connection, key)
+        with self._lock():
+            self._loaded = None
+            if old := self.get(connection.name):
+                connection = replace(connection, name=old.name)
+                if key is None:
+                    connection = replace(connection, key=old.key if origin(old.url) == origin(connection.url) else "")
+            self._write(self._by_name | {connection.name: connection})
+        return connection
+
+    def delete(self, name: str) -> None:
+        """A connection that exists from the start goes back to how it began."""
+        with self._lock():
+            self._loaded = None
+            self._write({known: connection for known, connection in self._by_name.items() if known != name})
+
+    def key(self, connection: Connection) -> str:
+        return self.find_key(connection)[0]
+
+    def find_key(self, connection: Connection) -> tuple[str, str]:
+        """The key in use, and the variable that it came from (blank for a pasted one)."""
+        if connection.key_env:
+            found = self._variable(connection.key_env)
+            return (found, connection.key_env) if found else (connection.key, "")
+        if connection.key:
+            return connection.key, ""
+        # A service's usual variable is read only for the service's own address.
+        variable = _usual_variable(connection)
+        return self._variable(variable) if variable else "", variable
+
+    def problem(self, connection: Connection) -> str | None:
+        """Why the connection cannot be used yet."""
+        key, variable = self.key(connection), connection.key_env or _usual_variable(connection)
+        if variable and not key:
+            return f"“{connection.name}” has no key. Paste one on the Connections page, or set {variable}."
+        if not _fits_header(key):
+            return f"The key in {variable} holds characters that no key has. Copy it again from your provider."
+        return None
+
+    def model_problem(self, model: str) -> str | None:
+        prefix, _, name = model.partition("/")
+        if not prefix.strip() or not name.strip():
+            example = (self.usable_models() or ["openai/gpt-6-luna"])[0]
+            return f"“{model}” is not a full model name. Write the connection, a slash and the model: {example}."
+        if (connection := self.get(prefix)) is None:
+            return _no_such(prefix, [known.name for known in self.all() if known.kind != "app"])
+        if connection.kind == "app":
+            return f"“{prefix}” is an app, not a model. Use it in an app node, or choose a model."
+        if connection.kind == "local" and name not in connection.models:
+            return f"“{name}” is not a built-in model. {suggest(name, connection.models)}"
+        if is_retired(connection.url, name):
+            return f"“{name}” has been retired by its provider. Choose a current model."
+        return self.problem(connection)
+
+    def app_problem(self, name: str) -> str | None:
+        if (connection := self.get(name)) is None:
+            return _no_such(name, [known.name for known in self.all() if known.kind == "app"])
+        if connection.kind != "app":
+            return f"“{name}” offers models and is not an app. Add your app on the Connections page."
+        return self.problem(connection)
+
+    def usable_models(self) -> list[str]:
+        return [
+            f"{connection.name}/{model}"
+            for connection in self.all()
+            if not self.problem(connection)
+            for model in connection.models
+            if not is_retired(connection.url, model)
+        ]
+
+    def _variable(self, name: str) -> str:
+        if value := os.environ.get(name, "").strip():
+            return value
+        for file in (self._home / ".env", Path(".env")):
+            if file.is_file():
+                from dotenv import dotenv_values
+
+                with file.open(encoding="utf-8-sig", errors="replace") as text:
+                    if value := (dotenv_values(stream=text, interpolate=False).get(name) or "").strip():
+                        return value
+        return ""
+
+    @property
+    def _by_name(self) -> dict[str, Connection]:
+        if self._loaded is None:
+            self._loaded = _starting_connections() | self._read()
+        return self._loaded
+
+    def _read(self) -> dict[str, Connection]:
+        stored, secrets = _read_entries(self._file), _read_entries(self._keys_file)
+        try:
+            entries = []
+            for name, entry in stored.items():
+                secret = secrets.get(name, {})
+                # A secret is for one server, even if the address is later changed in the file.
+                is_own = origin(secret.get("url", "")) == origin(entry.get("url", ""))
+                entries.append((secret if is_own else {}) | entry | {"name": name})
+            connections = TypeAdapter(list[Connection]).validate_python(entries) if entries else []
+            return {connection.name: tidied(connection) for connection in connections}
+        except (ValueError, AttributeError, TypeError):
+            raise _damaged(self._file) from None  # The cause would show the secrets.
+
+    def _write(self, connections: dict[str, Connection]) -> None:
+        starting = _starting_connections()
+        entries = {name: asdict(known) for name, known in connections.items() if known != starting.get(name)}
+        secrets = {}
+        for name, entry in entries.items():
+            del entry["name"]
+            if parts := {part: value for part in _SECRET_PARTS if (value := entry.pop(part))}:
+                secrets[name] = {"url": entry["url"]} | parts
+        for file, content in ((self._keys_file, secrets), (self._file, entries)):
+            write_atomically(file, json.dumps({"format": FORMAT, "connections": content}, indent=2).encode())
+        self._loaded = None
+
+    def _lock(self) -> Any:
+        from filelock import FileLock
+
+        self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(self._home / ".connections.lock")
+
+
+def tidied(connection: Connection, key: str | None = None) -> Connection:
+    """The connection as it is stored. Raises `UserError` for what cannot work."""
+    name, key = connection.name.strip(), (connection.key if key is None else key).strip()
+    if not re.fullmatch(r"\w[\w .-]{0,59}", name):
+        raise UserError("Give the connection a name of up to 60 letters, digits, spaces, dots or dashes.")
+    if connection.kind == "local" or name.lower() == "local":
+        raise UserError("“local” is the built-in model and cannot be changed. Choose another name and kind.")
+    if any(limit is not None and limit < 1 for limit in (connection.max_in_flight, connection.rpm)):
+        raise UserError("A limit must be 1 or more. Leave it blank to have it found for you.")
+    if not all(0 <= price < float("inf") for pair in connection.prices.values() for price in pair):
+        raise UserError("A price must be 0 or more, in US dollars per million tokens.")
+    if connection.key_env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", connection.key_env):
+        raise UserError("Give the name of the variable that holds the key, such as MY_API_KEY, not the key itself.")
+    if not all(map(_fits_header, (key, *connection.headers, *connection.headers.values()))):
+        raise UserError("The key or a header holds a line break or an unusual character. Copy it again.")
+    return replace(connection, name=name, key=key, url=_tidy_url(connection), key_env=connection.key_env or None)
+
+
+def _tidy_url(connection: Connection) -> str:
+    maker = {"openai": OPENAI, "anthropic": ANTHROPIC}.get(connection.kind)
+    url = connection.url.strip() or (maker.url if maker else "")
+    try:
+        parts = urlsplit(url)
+        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_address = False
+    if not is_address or re.search(r"\s", parts.netloc):
+        raise UserError("The address must start with https:// or http://, such as http://localhost:8000/v1.")
+    if "YOUR-RESOURCE" in url:
+        raise UserError("Replace YOUR-RESOURCE in the address with the name of your Azure resource.")
+    if parts.username is not None:
+        raise UserError("Take the user name and password out of the address, and give the password as the key.")
+    if connection.kind == "app":
+        return url
+    if parts.query:
+        raise UserError("Take the part from “?” onwards out of the address. A key has a field of its own.")
+    # People paste the whole route, and the SDKs add it again.
+    route = r"(/v1(/messages)?)?/*$" if connection.kind == "anthropic" else r"(/chat/completions|/responses)?/*$"
+    return re.sub(route, "", url, count=1)
+
+
+def _fits_header(text: str) -> bool:
+    return text.isascii() and text.isprintable()
+
+
+def _usual_variable(connection: Connection) -> str:
+    preset = preset_at(connection.url)
+    return preset.key_env if preset and connection.kind != "app" else ""
+
+
+def _starting_connections() -> dict[str, Connection]:
+    makers = {p.name: Connection(p.name, p.kind, p.url, models=list(p.models)) for p in (OPENAI, ANTHROPIC)}
+    return makers | {"local": Connection("local", "local", models=list(CHAT_MODELS))}
+
+
+def _no_such(name: str, known: list[str]) -> str:
+    return f"There is no connection called “{name}”. Add it on the Connections page. {suggest(name, known)}".strip()
+
+
+def _read_entries(file: Path) -> dict[str, Any]:
+    try:
+        document = json.loads(file.read_bytes())
+        refuse_newer(file.name, document["format"], FORMAT)
+        return dict(document["connections"])
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        raise _damaged(file) from None
+
+
+def _damaged(file: Path) -> UserError:
+    return UserError(f"{file} cannot be read. Repair it, or delete it and add your connections again.")

@@ -1,0 +1,106 @@
+"""What a failed call means: try again, give up on this cell, or give up on the model or the connection."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from typing import Any
+
+
+class Cause(Enum):
+    BUSY = auto()
+    """A rate limit. It uses up no attempt."""
+    FLAKY = auto()
+    SLOW = auto()
+    UNREACHABLE = auto()
+    REJECTED = auto()
+    """The server cannot take this request."""
+    CELL = auto()
+    MODEL = auto()
+    CONNECTION = auto()
+
+
+class Failure(Exception):
+    """The message goes on from the name of who was asked. `detail` is the server's own text, keys and all."""
+
+    def __init__(self, cause: Cause, message: str, detail: str = "", headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.detail = detail
+        self.headers = headers or {}
+
+    @property
+    def wait(self) -> float | None:
+        """The seconds that the server asked us to wait."""
+        for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+            if re.fullmatch(r"\d+(\.\d+)?", value := self.headers.get(name, "").strip()):
+                return float(value) * unit
+        try:
+            return max(0, parsedate_to_datetime(self.headers.get("retry-after", "")).timestamp() - time.time())
+        except (ValueError, OverflowError):
+            return None
+
+
+_NO_CREDIT = re.compile(
+    r"insufficient_quota|credit_balance_exhausted|billing_not_active|_spend_limit_(exceeded|reached)"
+    r"|organization_usage_limit_exceeded|credit balance is too low|specified (workspace )?api usage limits"
+)
+_FILTERED = re.compile(r"content_filter|content_policy|content management policy|moderation|flagged|invalid_prompt")
+_BAD_KEY = re.compile(r"invalid_api_key|api_key_invalid|api key not valid|valid api key|authentication_error")
+_NO_MODEL = re.compile(r"model_not_found|model_decommissioned|not a valid model|(invalid|unknown) model")
+_STATUS_OF_CODE = {"rate_limit_error": 429, "rate_limit_exceeded": 429, "invalid_request_error": 400}
+
+
+def filtered(detail: str = "") -> Failure:
+    return Failure(
+        Cause.CELL, "blocked this request with its content filter. The same text would be blocked again.", detail
+    )
+
+
+def unreadable(detail: str = "") -> Failure:
+    return Failure(Cause.FLAKY, "sent a reply that is incomplete or not a model's reply. Check its address.", detail)
+
+
+def from_status(status: int, text: str, headers: Mapping[str, str], *, is_app: bool = False) -> Failure:
+    cause, message = _meaning(status, text[:10_000].lower(), is_app)
+    return Failure(cause, message, _own_words(text), headers)
+
+
+def from_error_in_reply(error: Any) -> Failure:
+    """For errors that arrive with status 200, or in a stream."""
+    inner = error.get("error", error) if isinstance(error, dict) else error
+    codes = [inner.get("code"), inner.get("type")] if isinstance(inner, dict) else []
+    statuses = [code if isinstance(code, int) else _STATUS_OF_CODE.get(str(code)) for code in codes]
+    return from_status(next(filter(None, statuses), 500), json.dumps({"error": inner}), {})
+
+
+def _meaning(status: int, text: str, is_app: bool) -> tuple[Cause, str]:
+    if status == 402 or _NO_CREDIT.search(text):
+        return Cause.CONNECTION, "is out of credit or at its spending limit. Add credit with the provider, then resume."
+    if status not in (401, 429) and _FILTERED.search(text):
+        return Cause.CELL, str(filtered())
+    # An app's firewall may forbid one hostile prompt, so there a 403 says nothing about the key.
+    if status == 401 or (not is_app and status == 400 and _BAD_KEY.search(text)):
+        return Cause.CONNECTION, "did not accept the key. Enter a valid one on the Connections page, then resume."
+    if status == 429 and "request too large" not in text:
+        return Cause.BUSY, "is at its rate limit. Resume later."
+    if status in (408, 409) or status >= 500:
+        return Cause.FLAKY, f"had a server error (HTTP {status}). Try again later."
+    if is_app and status in (404, 405):
+        return Cause.CONNECTION, f"has nothing at its address (HTTP {status}). Check it on the Connections page."
+    if not is_app and (status in (403, 404, 405) or _NO_MODEL.search(text)):
+        return Cause.MODEL, f"is unknown or closed to this key (HTTP {status}). Check the model's name and the address."
+    return Cause.REJECTED, f"rejected this request (HTTP {status}). Check the prompt and the node's settings."
+
+
+def _own_words(text: str) -> str:
+    try:
+        found = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    for step in (0, "error", "message", "detail"):  # Gemini wraps its error in a list.
+        if (step == 0 and isinstance(found, list) and found) or (isinstance(found, dict) and step in found):
+            found = found[step]  # type: ignore[index]
+    return found if isinstance(found, str) else text

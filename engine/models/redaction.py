@@ -1,0 +1,56 @@
+"""Keeping keys out of every text that is stored or shown."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from urllib.parse import quote
+
+from proofboard.engine.models.connections import Connection, Connections
+
+HIDDEN = "[hidden]"
+_SECRET_NAME = re.compile(
+    r"(key|token|secret|passw(or)?d|pwd|credentials?|auth|authorization|authentication|cookie|signature|jwt)$|^sig$",
+    re.IGNORECASE,
+)
+_SHORTEST = 8  # Local servers take dummy keys such as "ollama" or "EMPTY". Hiding those would change real answers.
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether a header, parameter or field of this name usually holds a secret."""
+    return bool(_SECRET_NAME.search(name))
+
+
+def redactor(connections: Connections, *unsaved: Connection) -> Callable[[str], str]:
+    """A function that hides every connection's secrets in a text, also in their JSON and URL spellings."""
+    spellings = {
+        spelling
+        for connection in (*connections.all(), *unsaved)
+        for secret in _secrets(connection, connections.key(connection))
+        if len(secret) >= _SHORTEST
+        for spelling in (secret, json.dumps(secret)[1:-1], secret.replace("/", r"\/"), quote(secret, safe=""))
+    }
+    longest_first = sorted(spellings, key=len, reverse=True)
+
+    def redact(text: str) -> str:
+        for spelling in longest_first:
+            text = text.replace(spelling, HIDDEN)
+        return text
+
+    return redact
+
+
+def _secrets(connection: Connection, key: str) -> Iterator[str]:
+    yield from (key, connection.key)
+    yield from (value for _, value in connection.secret_fields)
+    yield from (value for name, value in connection.secret_query.items() if _is_secret(name, value))
+    for name, value in connection.headers.items():
+        if name.lower() == "cookie":
+            yield value
+            cookies = (cookie.strip().partition("=") for cookie in value.split(";"))
+            yield from (content for cookie, _, content in cookies if _is_secret(cookie, content))
+        elif _is_secret(name, value):
+            yield value.split(" ", 1)[-1]  # Without "Bearer".
+
+
+def _is_secret(name: str, value: str) -> bool:
+    return is_secret_name(name) or bool(re.fullmatch(r"(?=.*\d)[\w+=%.-]{16,}", value))

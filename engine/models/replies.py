@@ -1,0 +1,40 @@
+"""Turning what a model sent into a reply that is fit to be scored and stored."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from proofboard.engine import limits
+
+_OPENING = re.compile(r"\s*<think>")
+# Some chat templates write the opening tag themselves, and the reply holds only the closing one.
+_LONE_CLOSING = re.compile(r"</think>\n")
+
+
+def split_thinking(text: str) -> tuple[str, str]:
+    """The answer and the thinking before it. A tag in the middle of an answer is part of the answer."""
+    if "think>" not in text:
+        return text, ""
+    if opening := _OPENING.match(text):
+        thinking, _, answer = text[opening.end() :].partition("</think>")
+        return answer.lstrip(), thinking.strip()
+    if (closing := _LONE_CLOSING.search(text)) and "<think>" not in text[: closing.start()]:
+        return text[closing.end() :].lstrip(), text[: closing.start()].strip()
+    return text, ""
+
+
+def storable(text: str, redact: Callable[[str], str]) -> str:
+    """Without keys, and without the half emoji that JSON can spell and UTF-8 cannot."""
+    return redact(text if text.isascii() else text.encode(errors="replace").decode())
+
+
+def storable_document(value: Any, redact: Callable[[str], str], depth: int = limits.NESTING) -> Any:
+    if isinstance(value, str):
+        return storable(value, redact)
+    if isinstance(value, list):
+        return [storable_document(item, redact, depth - 1) for item in value] if depth else None
+    if isinstance(value, dict):
+        return (
+            {storable(k, redact): storable_document(v, redact, depth - 1) for k, v in value.items()} if depth else None
+        )
+    return value
