@@ -1,0 +1,1 @@
+"""A run as people read it: its table, its charts and its exports."""

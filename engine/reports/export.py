@@ -1,0 +1,54 @@
+"""Writing a run to a file. The app, the command line and Python all export through here."""
+
+import io
+import os
+import tempfile
+from pathlib import Path
+from typing import IO
+
+from proofboard.engine.errors import UserError
+from proofboard.engine.files.write import write_csv, write_jsonl
+from proofboard.engine.reports.table import stream
+from proofboard.engine.reports.view import View
+from proofboard.engine.runs.store import Run
+
+ENDINGS = (".csv", ".xlsx", ".jsonl", ".json", ".md", ".html")
+
+
+def check_export_path(path: Path) -> None:
+    """Refuse a place that cannot be written to, before a run is paid for."""
+    if path.suffix.lower() not in ENDINGS:
+        raise UserError(f"The ending of “{path.name}” names no format. End it in one of: {', '.join(ENDINGS)}.")
+    if not path.parent.is_dir():
+        raise UserError(f"There is no folder {path.parent}. Make it first, or choose another place.")
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Choose another name for the file.")
+    if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise UserError(f"You may not write to {path}. Choose another place.")
+
+
+def export(run: Run, path: Path, view: View | None = None, summary: bool = False) -> list[str]:
+    """The format follows the ending. The file appears whole or not at all. Returns notes for the user."""
+    check_export_path(path)
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".exporting-") as folder:
+            with (draft := Path(folder, "draft")).open("wb") as file:
+                notes = _write(run, file, path.suffix.lower(), view or View(), summary)
+            draft.replace(path)
+    except OSError as error:
+        raise UserError(
+            f"{path} could not be written ({error.strerror}). Close it if it is open in another program, "
+            "free some space, or choose another place."
+        ) from error
+    return notes
+
+
+def export_bytes(run: Run, ending: str, view: View | None = None, summary: bool = False) -> tuple[bytes, list[str]]:
+    """The same file and notes, for a download."""
+    file = io.BytesIO()
+    notes = _write(run, file, ending, view or View(), summary)
+    return file.getvalue(), notes
+
+
+def _write(run: Run, file: IO[bytes], ending: str, view: View, summary: bool) -> list[str]:
+    return (write_jsonl if ending == ".jsonl" else write_csv)(file, *stream(run, view))

@@ -1,0 +1,98 @@
+"""A run's rows under a view: counted, paged or streamed, over the whole run and also while it goes on."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from proofboard.engine.reports.query import cause_of, column, column_name, order, where
+from proofboard.engine.reports.side_by_side import SideBySide
+from proofboard.engine.reports.view import View
+from proofboard.engine.runs.schema import MAIN_COLUMNS, StoredLayout
+from proofboard.engine.runs.store import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PAGE_ROWS = 50
+Values = Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Page:
+    columns: list[str]
+    ids: list[int]
+    """The row that each line opens."""
+    rows: list[Values]
+
+
+def count(run: Run, view: View) -> int:
+    """The lines of the table: rows, or with targets side by side, sets of rows."""
+    condition = where(run, view)
+    if view.side_by_side:
+        return sum(1 for _ in SideBySide(run.layout).one_of_each(_ids(run, view.unordered())))
+    query = f"SELECT count(*) FROM rows WHERE {condition.sql}" if view.narrows else "SELECT count(*) FROM rows"
+    return int(run.db.execute(query, condition.values).fetchone()[0])
+
+
+def page(run: Run, view: View, size: int = PAGE_ROWS) -> Page:
+    first, names = (max(view.page, 1) - 1) * size, _columns(run.layout, view)
+    if view.side_by_side:
+        sides = SideBySide(run.layout)
+        ids = list(islice(sides.one_of_each(_ids(run, view, (first + size) * sides.width)), first, first + size))
+        return Page(sides.columns(names), ids, list(sides.lines(run, names, ids)))
+    ids = list(_ids(run, view, size, first))
+    by_id = read_rows(run, names, ids)
+    return Page(names, list(by_id), list(by_id.values()))
+
+
+def stream(run: Run, view: View) -> tuple[list[str], Iterable[Values]]:
+    """The columns, and every page's lines."""
+    layout, names = run.layout, _columns(run.layout, view)
+    if view.side_by_side:
+        sides = SideBySide(layout)
+        return sides.columns(names), sides.lines(run, names, sides.one_of_each(_ids(run, view)))
+    condition = where(run, view)
+    query = f"SELECT {_selected(layout, names)} FROM rows WHERE {condition.sql} ORDER BY {order(layout, view)}"
+    return names, run.db.execute(query, condition.values)
+
+
+def read_rows(run: Run, names: Sequence[str], ids: Iterable[int]) -> dict[int, Values]:
+    """Those of the rows that exist, in the order asked for."""
+    query = f"SELECT {_selected(run.layout, names)} FROM rows WHERE id = ?"
+    return {row: values for row in ids if (values := run.db.execute(query, (row,)).fetchone())}
+
+
+def error_causes(run: Run) -> list[tuple[str, int]]:
+    """Each cause with its number of rows, the commonest first."""
+    causes = Counter(cause_of(error) for (error,) in run.db.execute("SELECT error FROM rows WHERE error IS NOT NULL"))
+    return causes.most_common()
+
+
+def frame(run: Run) -> "pd.DataFrame":
+    """Indexed by row id, with the column levels node and field. The main columns are under the node "row"."""
+    import pandas as pd
+
+    names = [("row", name) for name in MAIN_COLUMNS]
+    names += [(node.name, field) for node in run.layout.nodes for field in node.columns]
+    table = pd.DataFrame(run.db.execute("SELECT * FROM rows ORDER BY id").fetchall(), columns=range(len(names) + 2))
+    table = table.set_index(0).rename_axis("row").drop(columns=1)
+    return table.set_axis(pd.MultiIndex.from_tuples(names, names=["node", "field"]), axis="columns")
+
+
+def _columns(layout: StoredLayout, view: View) -> list[str]:
+    return [column_name(layout, name) for name in view.columns] or layout.columns
+
+
+def _selected(layout: StoredLayout, names: Sequence[str]) -> str:
+    if names == layout.columns:
+        return ", ".join(f"c{position}" for position in range(len(names)))
+    return ", ".join(column(layout, name) for name in names)
+
+
+def _ids(run: Run, view: View, limit: int = -1, skip: int = 0) -> Iterator[int]:
+    """Sorting ids alone keeps long texts out of the sorter."""
+    condition = where(run, view)
+    query = f"SELECT id FROM rows WHERE {condition.sql} ORDER BY {order(run.layout, view)} LIMIT ? OFFSET ?"
+    return (row for (row,) in run.db.execute(query, (*condition.values, limit, skip)))
