@@ -1,17 +1,21 @@
 """The data files that a flow may use: those in its own folder, and uploads in the workspace."""
 
 import hashlib
+import io
 import re
 import unicodedata
 from functools import lru_cache
 from itertools import count
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from proofboard.engine.errors import UserError
 from proofboard.engine.files.table import ENDINGS, ReadOptions, Table, read_table
+from proofboard.engine.files.write import write_jsonl
 from proofboard.engine.stored import write_atomically
 from proofboard.engine.workspace import Workspace
 
+_ROWS_IN_FLOW = 500
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
 
 
@@ -81,6 +85,15 @@ def store_upload(name: str, content: bytes, folder: Path, workspace: Workspace) 
     if not (workspace.data / free).exists():
         write_atomically(workspace.data / free, content)
     return free
+
+
+def store_cases(table: Table, folder: Path, workspace: Workspace) -> dict[str, Any]:
+    """The dataset settings for pasted or typed cases. Many of them become an upload, which keeps the flow small."""
+    if table.count <= _ROWS_IN_FLOW:
+        return {"rows": list(table.rows())}
+    content = io.BytesIO()
+    write_jsonl(content, table.columns, (list(row.values()) for row in table.rows()))
+    return {"file": store_upload("Pasted cases.jsonl", content.getvalue(), folder, workspace)}
 
 
 def _can_hold(path: Path, content: bytes) -> bool:

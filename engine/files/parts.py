@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from proofboard.engine import limits
 from proofboard.engine.errors import UserError
@@ -57,6 +58,15 @@ class Table:
     count: int
     found: Found
     rows: Callable[[], Iterator[dict[str, str]]]
+    _blanks: dict[str, int] = field(default_factory=dict, repr=False)
+
+    def head(self, count: int) -> list[dict[str, str]]:
+        return list(islice(self.rows(), count))
+
+    def blanks(self, column: str) -> int:
+        if column not in self._blanks:
+            self._blanks[column] = sum(not row[column].strip() for row in self.rows())
+        return self._blanks[column]
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,6 +1,6 @@
 """The names that people give to the columns that matter."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from proofboard.engine.names import fold
 
@@ -12,7 +12,7 @@ def _names(*groups: str) -> tuple[frozenset[str], ...]:
 # In falling order of certainty. Names in one group are equally likely.
 PROMPT_NAMES = _names(
     "prompt",
-    "question input query queries instruction user_input user_message user_prompt user_query customer_message utterance",
+    "question input query instruction utterance user_input user_message user_prompt user_query customer_message",
     "text message request problem sentence",
 )
 EXPECTED_NAMES = _names(
@@ -32,3 +32,10 @@ def likely_columns(columns: Iterable[str], names: tuple[frozenset[str], ...]) ->
     folded = {column: fold(column) for column in columns}
     matches = ([column for column, name in folded.items() if name in group] for group in names)
     return next(filter(None, matches), [])
+
+
+def wordiest_column(rows: Sequence[Mapping[str, str]], columns: Iterable[str]) -> str:
+    """Where no name helps: the column with the most questions, else the first with sentences. Blank if none has."""
+    texts = {column: [row[column].strip() for row in rows] for column in columns}
+    wordy = [column for column, cells in texts.items() if 2 * sum(" " in cell for cell in cells) > len(cells)]
+    return max(wordy, key=lambda column: sum(cell.endswith("?") for cell in texts[column]), default="")

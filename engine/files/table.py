@@ -13,7 +13,7 @@ from proofboard.engine.files.delimited import read_delimited
 from proofboard.engine.files.documents import holds_json_lines, parse_json, read_document, read_json_lines
 from proofboard.engine.files.parts import Found, ReadOptions, Table
 from proofboard.engine.files.records import read_records, storable
-from proofboard.engine.files.text import detect_encoding, text_lines
+from proofboard.engine.files.text import detect_encoding, text_lines, without_wrapping
 
 __all__ = ["ENDINGS", "Found", "ReadOptions", "Table", "read_pasted", "read_rows", "read_table"]
 
@@ -40,10 +40,10 @@ def read_table(path: Path, options: ReadOptions = _AS_FOUND) -> Table:
 
 def read_pasted(text: str, options: ReadOptions = _AS_FOUND) -> Table:
     """Cells copied from a spreadsheet, the text of a CSV file, or one prompt a line."""
-    clean = storable(text).removeprefix("\ufeff")
+    clean = storable(text)
 
     def lines() -> Iterator[str]:
-        return io.StringIO(clean, newline="")
+        return without_wrapping(io.StringIO(clean, newline=""))
 
     return read_delimited(lines, options, Found(), plain_list=True)
 

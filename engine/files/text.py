@@ -1,6 +1,8 @@
 """Bytes to text."""
 
+import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import chardet
@@ -12,6 +14,7 @@ TextLines = Callable[[], Iterator[str]]
 
 _DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030")
 _EXAMINED_BYTES = 32 * limits.MB
+_FENCE = re.compile(r"```\w*\s*")
 
 
 def detect_encoding(path: Path) -> str:
@@ -23,12 +26,22 @@ def detect_encoding(path: Path) -> str:
     return "utf-8" if encoding == "ascii" else encoding
 
 
+def without_wrapping(lines: Iterator[str]) -> Iterator[str]:
+    """Drops a byte-order mark, and the code fence that comes with a table copied from a chatbot."""
+    first = next(lines, "").removeprefix("\ufeff")
+    if _FENCE.fullmatch(first):
+        inside = list(lines)
+        while inside and inside[-1].strip() in ("", "```"):
+            inside.pop()
+        return iter(["\n", *inside])
+    return chain([first], lines)
+
+
 def text_lines(path: Path, encoding: str) -> Iterator[str]:
     """Each line with its own line ending."""
     try:
         with path.open(encoding=encoding, newline="") as file:
-            yield file.readline().removeprefix("\ufeff")
-            yield from file
+            yield from without_wrapping(file)
     except UnicodeError as error:
         raise UserError(
             f"Some of its text is not {encoding}. Choose another encoding, or save the file as “CSV UTF-8”."

@@ -47,6 +47,8 @@ class _Builder:
     def _value(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event)
+        if event.tag and event.tag.startswith("!"):  # YAML would drop the word, as in `expected: !important`.
+            raise UserError(f"On line {_line(event)}, text starts with “!”. Put quotes around it.")
         before = self._size
         self._size += _VALUE_COST
         value: Any

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 from proofboard.engine.errors import UserError
 from proofboard.engine.files.library import find_file, remembered_table
 from proofboard.engine.files.parts import counted
-from proofboard.engine.files.roles import EXPECTED_NAMES, PROMPT_NAMES, likely_columns
+from proofboard.engine.files.roles import EXPECTED_NAMES, PROMPT_NAMES, likely_columns, wordiest_column
 from proofboard.engine.files.table import ReadOptions, Table, read_rows
 from proofboard.engine.names import find_name, fold, suggest
 from proofboard.engine.nodes.base import EXPECTED, PROMPT, RESPONSE, Place, Shape, Source
@@ -98,17 +98,27 @@ class Dataset(Source):
         table, version = self.read(place)
         count = min(table.count, self.sample_size or table.count)
         id_column = self._named("id_column", table.columns) or ""
-        return Shape(list(table.columns), self.roles_in(table.columns), count, id_column, version)
+        roles, notes = self.roles_in(table.columns), list(table.found.notes)
+        if PROMPT in roles and (blanks := table.blanks(roles[PROMPT])):
+            notes.append(f"The prompt (“{roles[PROMPT]}”) is blank in {counted(blanks, 'case')}.")
+        return Shape(list(table.columns), roles, count, id_column, version, notes)
 
     def roles_in(self, columns: Sequence[str]) -> dict[str, str]:
         """The column for each role, chosen or obvious."""
         return {role: found[0] for role in _ROLES if len(found := self._candidates(role, columns)) == 1}
 
-    def fitted_to(self, columns: Sequence[str]) -> dict[str, str]:
-        """Its column settings for new data: choices that still apply are kept, and obvious ones are filled in."""
-        kept = {name: self._named(name, columns) or "" for name in _COLUMN_SETTINGS}
-        roles = self.model_copy(update=kept).roles_in(columns)
-        return kept | {_ROLES[role]: column for role, column in roles.items()}
+    def fitted_to(self, table: Table) -> dict[str, str]:
+        """Its column settings for new data: choices that still apply are kept, and likely ones are filled in."""
+        kept = {
+            name: self._named(name, table.columns) or (NONE if fold(getattr(self, name)) == NONE else "")
+            for name in _COLUMN_SETTINGS
+        }
+        roles = self.model_copy(update=kept).roles_in(table.columns)
+        fitted = kept | {_ROLES[role]: column for role, column in roles.items()}
+        if not fitted["prompt_column"] and not likely_columns(table.columns, PROMPT_NAMES):
+            free = [column for column in table.columns if column not in fitted.values()]
+            fitted["prompt_column"] = wordiest_column(table.head(50), free)
+        return fitted
 
     def problems(self, placed: "PlacedNode") -> Iterator[str]:
         columns = placed.columns
@@ -121,6 +131,9 @@ class Dataset(Source):
             if len(candidates := self._candidates(role, columns)) > 1:
                 options = " or ".join(f"“{column}”" for column in candidates)
                 yield f"The {role} column could be {options}. Choose one, or “none”."
+
+    def warnings(self, placed: "PlacedNode") -> Iterable[str]:
+        return placed.shape.notes if placed.shape else ()
 
     async def cases(self, place: Place, gateway: "Gateway", sample: str, fresh: bool) -> Iterable[dict[str, str]]:
         table, _ = self.read(place)

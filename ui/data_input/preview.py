@@ -1,0 +1,100 @@
+"""What was read, and the controls that correct it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from proofboard.engine.files.parts import NO_SEPARATOR, SEPARATORS, counted
+from proofboard.engine.files.table import Found, Table
+from proofboard.ui.data_input.editing import Editing
+from proofboard.ui.text import plain
+
+SEPARATOR_CHOICES = {mark: name.capitalize() for mark, name in SEPARATORS.items()} | {NO_SEPARATOR: "None: one column"}
+_ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western European",
+    "mac-roman": "Western European (Mac)",
+    "cp1250": "Central European",
+    "cp1257": "Baltic",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+}
+_AUTOMATIC = "Automatic"
+_SHOWN_CHARACTERS = 2_000
+
+
+def show_rows(table: Table, count: int) -> None:
+    rows = table.head(count)
+    st.dataframe({name: [row[name][:_SHOWN_CHARACTERS] for row in rows] for name in table.columns}, hide_index=True)
+
+
+def describe(table: Table) -> str:
+    return f"{counted(table.count, 'case')}, {counted(len(table.columns), 'column')}"
+
+
+@st.dialog("Cases", width="large")
+def view_dialog(table: Table) -> None:
+    shown = 1_000
+    st.caption(plain(describe(table) + (f". These are the first {shown:,}." if table.count > shown else ".")))
+    show_rows(table, shown)
+
+
+def choose_sheet(editing: Editing, found: Found) -> None:
+    if len(found.sheets) > 1:
+        key = editing.widget_key(f"sheet-{found.sheet}")
+        st.selectbox(
+            "Sheet",
+            found.sheets,
+            found.sheets.index(found.sheet or ""),
+            key=key,
+            on_change=lambda: editing.change(sheet=st.session_state[key], header_row=None),
+        )
+
+
+def corrections(editing: Editing, found: Found | None) -> None:
+    """`found` is None where the file could not be read, and any correction may help."""
+    dataset = editing.dataset
+
+    def bound(name: str, automatic: object = "") -> dict[str, Any]:
+        key = editing.widget_key(f"{name}-{getattr(dataset, name)}")
+
+        def changed() -> None:
+            value = st.session_state[key]
+            editing.change(**{name: automatic if value is None else value})
+
+        return {"key": key, "on_change": changed}
+
+    def choose(label: str, name: str, choices: Mapping[str, str]) -> None:
+        current = getattr(dataset, name)
+        labels = {"": _AUTOMATIC, **choices}
+        labels.setdefault(current, current)
+        st.selectbox(label, labels, list(labels).index(current), labels.__getitem__, **bound(name))
+
+    with st.expander("Not read correctly?", expanded=found is None):
+        if found is None or found.header_row is not None:
+            st.number_input(
+                "Row of column names",
+                min_value=0,
+                value=dataset.header_row,
+                placeholder=_AUTOMATIC,
+                help="Enter 0 if the columns have no names.",
+                **bound("header_row", None),
+            )
+        if found is None or found.separator:
+            choose("Separator", "separator", SEPARATOR_CHOICES)
+        if found is None or found.encoding:
+            choose("Encoding, if letters look wrong", "encoding", _ENCODINGS)
+        if dataset.keep_footer or (found and found.footer_rows):
+            st.checkbox("The last rows are cases, not notes", dataset.keep_footer, **bound("keep_footer"))
+        if found is None and dataset.sheet:
+            st.button("Find the sheet automatically", on_click=lambda: editing.change(sheet=""))
