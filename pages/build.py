@@ -1,5 +1,31 @@
-"""Build: the canvas, with the settings of the selected node beside it."""
+"""Build: the flow's name and the run bar on top, the canvas below, and the selected node's settings beside it."""
 
-import streamlit as st
+from proofboard.engine.flow.editor import FlowEditor
+from proofboard.engine.flow.plan import make_plan
+from proofboard.engine.runs.latest import latest_run
+from proofboard.engine.workspace import Workspace
+from proofboard.ui.build.panel import settings_panel
+from proofboard.ui.build.run_bar import run_bar
+from proofboard.ui.canvas.component import Canvas
+from proofboard.ui.canvas.frame import Frame, flow_name, requested_flow
+from proofboard.ui.canvas.progress import show_progress
 
-st.title("Build")
+workspace = Workspace()
+editor = FlowEditor(requested_flow(workspace))
+canvas = Canvas(editor, workspace)
+plan = make_plan(editor.flow, editor.path.parent, workspace)
+latest = latest_run(workspace, editor.path, plan)
+
+# What the user waits for is drawn first: the canvas, the settings, and only then the run bar with its estimate.
+frame = Frame(panel_open=canvas.selected is not None)
+with frame.canvas:
+    canvas.draw(plan)
+with frame.unseen:
+    show_progress(workspace, editor.path, plan, latest)
+with frame.name:
+    flow_name(editor)
+if canvas.selected:
+    with frame.panel:
+        settings_panel(editor, plan, canvas.selected, latest)
+with frame.bar:
+    run_bar(editor, plan, latest)

@@ -15,6 +15,7 @@ from starlette.staticfiles import StaticFiles
 from proofboard.engine import limits
 from proofboard.engine.errors import UserError
 from proofboard.ui import theme
+from proofboard.ui.canvas.bundled import BUNDLE
 from proofboard.ui.failures import show_failure
 from proofboard.ui.guard import LocalOnly
 
@@ -57,7 +58,7 @@ def serve(port: int | None, open_browser: bool) -> None:
     app = st.App(
         _UI / "app.py",
         lifespan=announce,
-        routes=[Mount("/canvas", StaticFiles(directory=_UI / "canvas" / "bundle"))],
+        routes=[Mount("/canvas", StaticFiles(directory=BUNDLE))],
         middleware=[Middleware(LocalOnly)],
         on_script_error=show_failure,
     )

@@ -1,0 +1,50 @@
+"""The parts of the Build page around the canvas."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from proofboard.engine.flow.editor import FlowEditor
+from proofboard.engine.flow.edits import RenameFlow
+from proofboard.engine.workspace import Workspace
+from proofboard.ui.navigation import link, remember
+from proofboard.ui.text import show_info
+
+
+class Frame:
+    """Containers that fill the window, sized by static/app.css. All exist on every run, or the canvas would remount."""
+
+    def __init__(self, *, panel_open: bool) -> None:
+        page = st.container(key="build", gap=None)
+        top = page.container(key="build-top", horizontal=True)
+        self.name = top.container(key="build-name", width=240)
+        self.bar = top.container(key="build-bar")
+        body = page.container(key="build-body", horizontal=True, gap=None)
+        self.canvas = body.container(key="build-canvas")
+        self.panel = body.container(key="build-panel" if panel_open else "build-no-panel")
+        self.unseen = page.container(key="build-unseen")
+
+
+def requested_flow(workspace: Workspace) -> Path:
+    """The flow that the address names. If there is none, the page says where to find one, and ends."""
+    wanted = st.query_params.get("flow")
+    for path in workspace.flows.glob("*.json"):
+        if path.stem == wanted:
+            return path
+    remember(flow=None)
+    st.title("Build")
+    show_info(f"There is no flow “{wanted}”. It may have been deleted." if wanted else "No flow is open.")
+    link("flows", "Open a flow, try a sample or start a new one", icon=":material/arrow_forward:")
+    st.stop()
+
+
+def flow_name(editor: FlowEditor) -> None:
+    name = editor.flow.name or editor.path.stem
+    key = f"flow-name-{editor.path.stem}-{name}"  # A new field whenever undo or another tab changes the name.
+    st.text_input(
+        "Flow name",
+        name,
+        key=key,
+        label_visibility="collapsed",
+        on_change=lambda: editor.apply(RenameFlow(st.session_state[key])),
+    )

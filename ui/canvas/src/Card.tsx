@@ -1,0 +1,72 @@
+import { Handle, type NodeProps, Position } from "@xyflow/react";
+import { memo } from "react";
+
+import { Icon } from "./Icon";
+import type { CardNode } from "./picture";
+import { progress } from "./progress";
+import type { Card as CardData } from "./protocol";
+import { useStore } from "./store";
+
+export const Card = ({ data }: NodeProps<CardNode>) => <Face card={data} />;
+
+// Apart from Card, whose props change with every step of a drag.
+const Face = memo(function Face({ card }: { card: CardData }) {
+  const [problem, ...more] = card.problems;
+  return (
+    <div className="pb-card" data-group={card.group} data-flagged={problem !== undefined}>
+      <Handle type="target" position={Position.Left} />
+      <header>
+        <span className="pb-badge">
+          <Icon name={card.icon} />
+        </span>
+        <span>
+          <strong title={card.name}>{card.name}</strong>
+          {card.title !== card.name && <small>{card.title}</small>}
+        </span>
+      </header>
+      {card.summary && (
+        <p className="pb-summary" title={card.summary}>
+          <span>{card.summary}</span>
+        </p>
+      )}
+      {card.passRule && (
+        <p className="pb-rule" title={card.passRule}>
+          <Icon name="check_circle" />
+          <span>{card.passRule}</span>
+        </p>
+      )}
+      {problem && (
+        <p className="pb-problem" title={card.problems.join("\n")}>
+          <Icon name="warning" />
+          <span>{more.length ? `${card.problems.length} problems. ${problem}` : problem}</span>
+        </p>
+      )}
+      <LatestRun id={card.id} />
+      <Handle type="source" position={Position.Right} />
+    </div>
+  );
+});
+
+function LatestRun({ id }: { id: string }) {
+  const run = useStore(progress, ({ nodes }) => nodes.get(id));
+  if (!run) return null;
+  return (
+    <footer data-busy={run.busy} data-out-of-date={run.outOfDate}>
+      <div className="pb-bar">
+        {run.bar.map(({ kind, share }) => (
+          <i key={kind} data-kind={kind} style={{ width: `${100 * share}%` }} />
+        ))}
+      </div>
+      <div className="pb-counts">
+        <b>{run.label}</b>
+        {run.errors && <span className="pb-errors">{run.errors}</span>}
+      </div>
+      {run.detail && <div className="pb-detail">{run.detail}</div>}
+      {run.outOfDate && (
+        <span className="pb-out-of-date" title="The flow or its data changed after this run. Run it again.">
+          Out of date
+        </span>
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,71 @@
+"""What the canvas draws. The shapes are those of src/protocol.ts."""
+
+from collections import defaultdict
+from typing import Any
+
+from proofboard.engine.flow.graph import Edge, NodeSpec
+from proofboard.engine.flow.layout import COLUMN, NOTE_SIZE, free_spot, position_of
+from proofboard.engine.flow.plan import Plan
+from proofboard.engine.nodes.base import Node
+from proofboard.engine.nodes.evaluator import Evaluator
+from proofboard.engine.nodes.registry import node_type, node_types
+from proofboard.ui.canvas.icons import icon_of
+
+Drawn = dict[str, Any]
+_UNKNOWN_KIND = {"title": "Unknown type", "group": "", "icon": "question_mark"}
+
+
+def picture(plan: Plan) -> Drawn:
+    problems = defaultdict(list)
+    for problem in [*plan.problems, *plan.warnings]:
+        problems[problem.node].append(problem.message)
+    broken = {problem.wire for problem in plan.problems}
+    wires = {(edge.source, edge.target): edge for edge in plan.flow.edges}
+    return {
+        "palette": [
+            {"type": name, "help": node_class.help().partition("\n")[0], **_kind(node_class)}
+            for name, node_class in node_types().items()
+        ],
+        "cards": [_card(spec, plan, problems[spec.id]) for spec in plan.flow.nodes] + _missing_cards(plan),
+        "wires": [_wire(edge, plan, broken=ends in broken) for ends, edge in wires.items()],
+        "notes": [
+            {"id": note.id, "text": note.text, "position": note.position, "size": note.size or NOTE_SIZE}
+            for note in plan.flow.notes
+        ],
+    }
+
+
+def _kind(node_class: type[Node]) -> Drawn:
+    return {"title": node_class.title, "group": f"{node_class.group.title()}s", "icon": icon_of(node_class)}
+
+
+def _card(spec: NodeSpec, plan: Plan, problems: list[str]) -> Drawn:
+    node_class = node_type(spec.type)
+    node = placed.node if (placed := plan.nodes.get(spec.id)) else None
+    return {
+        "id": spec.id,
+        "name": spec.name,
+        "position": position_of(spec),
+        "summary": node.summary() if node else "",
+        "passRule": f"Passes when {node.pass_rule()}" if isinstance(node, Evaluator) else "",
+        "problems": problems,
+        **(_kind(node_class) if node_class else _UNKNOWN_KIND),
+    }
+
+
+def _missing_cards(plan: Plan) -> list[Drawn]:
+    """A stand-in for each node that a wire names and the flow lacks, so that the wire can be seen and removed."""
+    flow = plan.flow.model_copy(update={"nodes": list(plan.flow.nodes)})
+    for edge in flow.edges:
+        for end, other, step in ((edge.source, edge.target, -COLUMN), (edge.target, edge.source, COLUMN)):
+            if end not in plan.names and not flow.node(end):
+                x, y = position_of(neighbour) if (neighbour := flow.node(other)) else (0, 0)
+                flow.nodes.append(NodeSpec(id=end, type="", name=end, position=free_spot(flow, (x + step, y))))
+    problems = ["A wire names this node, which is not in the flow. Delete it to remove the wire."]
+    return [_card(spec, plan, problems) | {"title": "Missing node"} for spec in flow.nodes[len(plan.flow.nodes) :]]
+
+
+def _wire(edge: Edge, plan: Plan, *, broken: bool) -> Drawn:
+    rows = None if broken else plan.rows_leaving(edge.source)
+    label = "" if rows is None else "1 row" if rows == 1 else f"{rows:,} rows"
+    return {"source": edge.source, "target": edge.target, "label": label, "broken": broken}
