@@ -1,0 +1,95 @@
+"""What takes up space in the workspace, and removing it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import streamlit as st
+from rich.filesize import decimal
+
+from proofboard.engine.errors import UserError
+from proofboard.engine.models.cache import cache_size, clear_cache
+from proofboard.engine.runs.store import DATABASE, Run, delete_run, run_ids
+from proofboard.engine.wording import count
+from proofboard.engine.workspace import Workspace
+from proofboard.ui.navigation import link, remember
+from proofboard.ui.results.picker import run_title
+from proofboard.ui.text import plain
+
+_RUNS_ON_A_PAGE = 15
+
+
+@dataclass
+class _Stored:
+    id: str
+    size: int
+    title: str
+    state: str = "Cannot be opened: damaged, or saved by a newer Proofboard"
+    opens: bool = False
+    going: bool = False
+
+
+def cache_card(workspace: Workspace) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with st.container(gap="xxsmall"):
+            st.markdown(f"**Cache** · {decimal(cache_size(workspace))}")
+            st.caption("Answers that models have given. A run reuses them instead of paying for the same call again.")
+        if st.button("Clear the cache", icon=":material/mop:"):
+            _confirm_clearing(workspace)
+
+
+def runs_card(workspace: Workspace) -> None:
+    runs = [_read(workspace, run_id) for run_id in run_ids(workspace)]
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+            st.markdown(f"**{count(len(runs), 'run')}** · {decimal(sum(run.size for run in runs))}")
+            if not runs:
+                link("flows", "Choose a flow to run", icon=":material/grid_view:")
+                return
+            if st.toggle("Largest first"):
+                runs.sort(key=lambda run: -run.size)
+        lines, pages = st.container(gap="xsmall"), -(-len(runs) // _RUNS_ON_A_PAGE)
+        page = st.pagination(pages) if pages > 1 else 1
+        with lines:
+            for run in runs[(page - 1) * _RUNS_ON_A_PAGE : page * _RUNS_ON_A_PAGE]:
+                _line(workspace, run)
+
+
+def _read(workspace: Workspace, run_id: str) -> _Stored:
+    stored = _Stored(run_id, (workspace.runs / run_id / DATABASE).stat().st_size, run_id)
+    with suppress(UserError), Run(workspace.runs / run_id) as run:
+        progress = run.progress
+        stored.title, stored.state = run_title(run), f"{progress.status.title()}, {count(progress.rows, 'row')}"
+        stored.size, stored.opens, stored.going = run.size, True, progress.going
+    return stored
+
+
+def _line(workspace: Workspace, run: _Stored) -> None:
+    title, state, size, action = st.columns([6, 3, 1.2, 1.3], vertical_alignment="center")
+    with title:
+        if run.opens:
+            link("results", plain(run.title), run=run.id)
+        else:
+            st.text(run.title)
+    state.caption(run.state)
+    size.text(decimal(run.size), width="stretch", text_alignment="right")
+    why_not = "Stop this run before you delete it." if run.going else None
+    if action.button("Delete", f"delete-{run.id}", why_not, icon=":material/delete:", disabled=run.going, size="small"):
+        _confirm_deleting(workspace, run)
+
+
+@st.dialog("Delete this run?")
+def _confirm_deleting(workspace: Workspace, run: _Stored) -> None:
+    st.text(run.title)
+    st.write(f"Its rows and answers ({decimal(run.size)}) are removed for good. Its flow and the cache stay.")
+    if st.button("Delete for good", type="primary"):
+        delete_run(workspace, run.id)
+        remember(run=None)
+        st.rerun()
+
+
+@st.dialog("Clear the cache?")
+def _confirm_clearing(workspace: Workspace) -> None:
+    st.write("Your runs keep all their answers. New runs will ask the models again, and pay for it.")
+    if st.button("Clear for good", type="primary"):
+        clear_cache(workspace)
+        st.rerun()
