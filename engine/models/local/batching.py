@@ -3,43 +3,38 @@
 import asyncio
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from proofboard.engine.errors import Halt
-from proofboard.engine.models.calls import Notify
+from proofboard.engine.models.calls import Notify, Reply, Request
 from proofboard.engine.models.local.catalog import Published
-
-Question = TypeVar("Question")
-Answer = TypeVar("Answer")
 
 GATHERING_SECONDS = 0.03
 
 
-class Job(Generic[Question, Answer]):
-    """One request, as the model's thread sees it."""
+class Job:
+    """One request, as the model's thread sees it. Made on the event loop."""
 
-    def __init__(self, question: Question) -> None:
-        self.question = question
-        self.answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+    def __init__(self, model: str, request: Request, on_text: Callable[[str], None] | None) -> None:
+        self.model, self.request, self.on_text = model, request, on_text
+        self.tokens: list[str] = []
+        """The prompt, kept while the job waits for a batch that suits it."""
+        self.answer: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
         self._settled = False
 
     @property
     def wanted(self) -> bool:
         return not self._settled and not self.answer.done()
 
-    def settle(self, outcome: Answer | Exception) -> None:
+    def settle(self, outcome: Reply | Exception) -> None:
         self._settled = True
-        if isinstance(outcome, Exception):
-            self.tell(self.answer.set_exception, outcome)
-        else:
-            self.tell(self.answer.set_result, outcome)
+        self.tell(self.answer.set_exception if isinstance(outcome, Exception) else self.answer.set_result, outcome)
 
     def tell(self, listener: Callable[..., object], news: object) -> None:
         """Calls `listener` on the event loop, unless the asker has gone."""
         self.answer.get_loop().call_soon_threadsafe(lambda: self.answer.done() or listener(news))
 
 
-Work = Callable[[list[Job[Question, Answer]]], None]
+Work = Callable[[list[Job]], None]
 """Settles some of the waiting jobs, the first among them. It is called again with the rest."""
 
 
@@ -47,19 +42,18 @@ class _Abandoned(Exception):
     """Nobody waits for the model any more."""
 
 
-class Batcher(Generic[Question, Answer]):
+class Batcher:
     """Installs and loads its model at the first request."""
 
-    def __init__(self, model: Published, load: Callable[[Path], Work[Question, Answer]], notify: Notify) -> None:
+    def __init__(self, model: Published, load: Callable[[Path], Work], notify: Notify) -> None:
         self._model = model
         self._load = load
         self._notify = notify
-        self._work: Work[Question, Answer] | None = None
-        self._jobs: list[Job[Question, Answer]] = []
+        self._work: Work | None = None
+        self._jobs: list[Job] = []
         self._serving: asyncio.Task[None] | None = None
 
-    async def ask(self, question: Question) -> Answer:
-        job = Job[Question, Answer](question)
+    async def ask(self, job: Job) -> Reply:
         self._jobs.append(job)
         if self._serving is None or self._serving.done():
             self._serving = asyncio.create_task(self._serve())
@@ -72,7 +66,7 @@ class Batcher(Generic[Question, Answer]):
             await asyncio.wait([self._serving])
         self._work = None
 
-    def _waiting(self) -> list[Job[Question, Answer]]:
+    def _waiting(self) -> list[Job]:
         return [job for job in self._jobs if job.wanted]
 
     async def _serve(self) -> None:
@@ -89,7 +83,7 @@ class Batcher(Generic[Question, Answer]):
                     job.settle(error)
             self._jobs = self._waiting()
 
-    async def _prepare(self) -> Work[Question, Answer]:
+    async def _prepare(self) -> Work:
         loop = asyncio.get_running_loop()
         said: tuple[str, float | None] = ("", None)
 
@@ -106,7 +100,7 @@ class Batcher(Generic[Question, Answer]):
         finally:
             self._notify("", None)
 
-    def _install_and_load(self, notify: Notify) -> Work[Question, Answer]:
+    def _install_and_load(self, notify: Notify) -> Work:
         model = self._model
         if not model.folder.exists():
             from proofboard.engine.models.local.install import install

@@ -1,8 +1,8 @@
 """Runs SmolLM2 on a batch of prompts. Everything here happens off the event loop."""
 
-import os.path
 import time
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,8 @@ import ctranslate2
 
 from proofboard.engine import limits
 from proofboard.engine.errors import CellError
-from proofboard.engine.models.calls import Message, Reply, Request
+from proofboard.engine.models.calls import Message, Reply
 from proofboard.engine.models.local.batching import Job
-from proofboard.engine.models.local.chat import Turn
 from proofboard.engine.models.local.tokens import Tokens
 
 START, END = "<|im_start|>", "<|im_end|>"
@@ -28,17 +27,16 @@ BATCH_LENGTH_GAP = 48
 
 @dataclass(slots=True)
 class _Draft:
-    job: Job[Turn, Reply]
-    prompt: list[str]
+    job: Job
     written: list[int] = field(default_factory=list)
 
     @property
     def cap(self) -> int:
-        return min(self.job.question.request.max_tokens or DEFAULT_REPLY_TOKENS, limits.BUILT_IN_REPLY_TOKENS)
+        return min(self.job.request.max_tokens or DEFAULT_REPLY_TOKENS, limits.BUILT_IN_REPLY_TOKENS)
 
     @property
     def sampling(self) -> dict[str, float]:
-        request: Request = self.job.question.request
+        request = self.job.request
         if not request.temperature:
             return {}
         top_p = 1 if request.top_p is None else max(request.top_p, 1e-6)
@@ -50,14 +48,13 @@ class Generator:
         self._tokens = Tokens(folder)
         self._model = ctranslate2.Generator(str(folder))
 
-    def answer(self, jobs: list[Job[Turn, Reply]]) -> None:
+    def answer(self, jobs: list[Job]) -> None:
         batch: list[_Draft] = []
         for job in jobs:
-            turn = job.question
-            turn.tokens = turn.tokens or self._prompt(turn.request.messages)
-            draft = _Draft(job, turn.tokens)
-            if len(draft.prompt) > limits.BUILT_IN_PROMPT_TOKENS:
-                job.settle(_too_long(len(draft.prompt)))
+            job.tokens = job.tokens or self._prompt(job.request.messages)
+            draft = _Draft(job)
+            if len(job.tokens) > limits.BUILT_IN_PROMPT_TOKENS:
+                job.settle(_too_long(len(job.tokens)))
             elif not batch or _go_together([*batch, draft]):
                 batch.append(draft)
         if batch:
@@ -84,7 +81,7 @@ class Generator:
             return not draft.job.wanted
 
         self._model.generate_batch(
-            [draft.prompt[len(shared) :] for draft in batch],
+            [draft.job.tokens[len(shared) :] for draft in batch],
             static_prompt=shared or None,
             cache_static_prompt=False,
             include_prompt_in_result=False,
@@ -94,26 +91,27 @@ class Generator:
         )
 
     def _extend(self, draft: _Draft, step: Any, seconds: float) -> None:
-        turn = draft.job.question
+        job = draft.job
         # One token past the cap tells a reply that was cut off from one that just fits.
         if step.is_last or len(draft.written) >= draft.cap:
-            reply = Reply(self._tokens.join(draft.written).strip(), turn.model, seconds=seconds, price=0.0)
-            reply.tokens_in, reply.tokens_out, reply.cut_off = len(draft.prompt), len(draft.written), step.token != END
-            draft.job.settle(reply)
+            reply = Reply(self._tokens.join(draft.written).strip(), job.model, seconds=seconds, price=0.0)
+            reply.tokens_in, reply.tokens_out, reply.cut_off = len(job.tokens), len(draft.written), step.token != END
+            job.settle(reply)
             return
         draft.written.append(step.token_id)
         # A token may hold part of a character, which must not show.
-        if turn.on_text and not (text := self._tokens.join(draft.written).strip()).endswith("\ufffd"):
-            draft.job.tell(turn.on_text, text)
+        if job.on_text and not (text := self._tokens.join(draft.written).strip()).endswith("\ufffd"):
+            job.tell(job.on_text, text)
 
 
 def _shared_start(batch: list[_Draft]) -> list[str]:
     """Usually the system prompt, which is then read once for the whole batch."""
-    return list(os.path.commonprefix([draft.prompt[:-2] for draft in batch])) if len(batch) > 1 else []
+    columns = zip(*(draft.job.tokens[:-2] for draft in batch), strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
 
 
 def _go_together(batch: list[_Draft]) -> bool:
-    lengths = [len(draft.prompt) for draft in batch]
+    lengths = [len(draft.job.tokens) for draft in batch]
     return (
         batch[0].sampling == batch[-1].sampling
         and max(lengths) - min(lengths) <= BATCH_LENGTH_GAP

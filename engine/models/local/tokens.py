@@ -16,5 +16,8 @@ class Tokens:
             whole_characters, add_special_tokens=False, encode_special_tokens=True, truncation=None, padding=None
         )
 
+    def count(self, text: str) -> int:
+        return len(self.split(text))
+
     def join(self, ids: list[int]) -> str:
         return self._tokenizer.decode(ids)
