@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from proofboard.engine import limits
+from proofboard.engine.analysis.groups import column_sql, evaluators_of
 from proofboard.engine.errors import UserError
-from proofboard.engine.names import find_name, suggest
 from proofboard.engine.nodes.calling import METERS
 from proofboard.engine.reports.view import Filter, View
 from proofboard.engine.runs.schema import MAIN_COLUMNS, StoredLayout
@@ -22,16 +22,6 @@ class Condition:
     values: tuple[object, ...] = ()
 
 
-def column_name(layout: StoredLayout, name: str) -> str:
-    if (found := find_name(name, layout.columns)) is None:
-        raise UserError(f"This run has no column “{name}”. {suggest(name, layout.columns)}")
-    return found
-
-
-def column(layout: StoredLayout, name: str) -> str:
-    return f"c{layout.columns.index(column_name(layout, name))}"
-
-
 @lru_cache(maxsize=1024)
 def cause_of(error: str) -> str:
     """An error without what differs from call to call: request ids, waits, sizes and long quotations."""
@@ -39,28 +29,28 @@ def cause_of(error: str) -> str:
 
 
 def where(run: Run, view: View) -> Condition:
-    layout = run.layout
-    conditions = [_filter(layout, one) for one in view.filters]
+    selected, values = view.selection.condition(run)
+    conditions = [Condition(selected, tuple(values)), *(_filter(run, one) for one in view.filters)]
     if view.only == "failures":
-        evaluators = [node for node in layout.nodes if node.group == "evaluator"]
+        evaluators = evaluators_of(run)
         # Losing to a better answer is no failure, unless the run checks nothing else.
         checks = [node for node in evaluators if not node.contest] or evaluators
-        conditions.append(_any([Condition(f"{column(layout, f'{node.name}.outcome')} = 'fail'") for node in checks]))
+        conditions.append(_any([Condition(f"{column_sql(run, f'{node.name}.outcome')} = 'fail'") for node in checks]))
     if view.only == "errors" or view.cause:
         conditions.append(Condition("error IS NOT NULL"))
     if view.cause:
         run.db.create_function("cause_of", 1, lambda error: error and cause_of(error), deterministic=True)
         conditions.append(Condition("cause_of(error) = ?", (view.cause,)))
     if text := view.search.strip():
-        conditions.append(_any([_contains(name, text) for name in _text_columns(layout)]))
-    return _joined(" AND ", conditions) if conditions else Condition("1")
+        conditions.append(_any([_contains(name, text) for name in _text_columns(run.layout)]))
+    return _joined(" AND ", conditions)
 
 
-def order(layout: StoredLayout, view: View) -> str:
+def order(run: Run, view: View) -> str:
     """Numbers by value, also those held as text; then text; blanks last in both directions."""
     if not view.sort:
         return "id"
-    name = column(layout, view.sort)
+    name = column_sql(run, view.sort)
     value = f"CASE WHEN {_is_number(name)} THEN CAST({name} AS NUMERIC) ELSE nullif({name}, '') END"
     return f"{value} COLLATE NOCASE {'DESC' if view.descending else 'ASC'} NULLS LAST, id"
 
@@ -78,8 +68,8 @@ def _text_columns(layout: StoredLayout) -> list[str]:
     return [f"c{position}" for position, wanted in enumerate(searched) if wanted]
 
 
-def _filter(layout: StoredLayout, one: Filter) -> Condition:
-    name, text = column(layout, one.column), one.value.strip()
+def _filter(run: Run, one: Filter) -> Condition:
+    name, text = column_sql(run, one.column), one.value.strip()
     match one.test:
         case "contains":
             return _contains(name, text)

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from proofboard.engine.reports.query import column
+from proofboard.engine.analysis.groups import column_sql
 from proofboard.engine.runs.schema import StoredLayout
 from proofboard.engine.runs.store import Run
 
 
 class SideBySide:
     def __init__(self, layout: StoredLayout) -> None:
-        self._layout = layout
         self._sets: list[dict[str, int]] = []
         """For each line of the layout, the lines that go beside it, by target."""
         groups = {node.id: node.group for node in layout.nodes}
@@ -45,11 +44,15 @@ class SideBySide:
 
     def columns(self, names: Sequence[str]) -> list[str]:
         shared, own = self._split(names)
+        return shared + own * self.width
+
+    def headings(self, names: Sequence[str]) -> list[str]:
+        shared, own = self._split(names)
         return [*shared, *(f"{name} [{target}]" for target in self.targets for name in own)]
 
     def lines(self, run: Run, names: Sequence[str], rows: Iterable[int]) -> Iterator[list[Any]]:
         shared, own = self._split(names)
-        selected = ", ".join(column(self._layout, name) for name in [*shared, *own]) or "NULL"
+        selected = ", ".join(column_sql(run, name) for name in [*shared, *own]) or "NULL"
         query = f"SELECT {selected} FROM rows WHERE id = ?"
         for row in rows:
             line = row % len(self._sets)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from proofboard.engine.reports.query import cause_of, column, column_name, order, where
+from proofboard.engine.analysis.groups import column_sql, evaluators_of
+from proofboard.engine.reports.query import cause_of, order, where
 from proofboard.engine.reports.side_by_side import SideBySide
 from proofboard.engine.reports.view import View
-from proofboard.engine.runs.schema import MAIN_COLUMNS, StoredLayout
+from proofboard.engine.runs.schema import MAIN_COLUMNS
 from proofboard.engine.runs.store import Run
 
 if TYPE_CHECKING:
@@ -21,7 +22,9 @@ Values = Sequence[Any]
 
 @dataclass(frozen=True)
 class Page:
+    headings: list[str]
     columns: list[str]
+    """The run's column under each heading. The two differ only where targets are side by side."""
     ids: list[int]
     """The row that each line opens."""
     rows: list[Values]
@@ -37,31 +40,51 @@ def count(run: Run, view: View) -> int:
 
 
 def page(run: Run, view: View, size: int = PAGE_ROWS) -> Page:
-    first, names = (max(view.page, 1) - 1) * size, _columns(run.layout, view)
+    first, names = (max(view.page, 1) - 1) * size, list(view.columns) or run.layout.columns
     if view.side_by_side:
         sides = SideBySide(run.layout)
         ids = list(islice(sides.one_of_each(_ids(run, view, (first + size) * sides.width)), first, first + size))
-        return Page(sides.columns(names), ids, list(sides.lines(run, names, ids)))
+        return Page(sides.headings(names), sides.columns(names), ids, list(sides.lines(run, names, ids)))
     ids = list(_ids(run, view, size, first))
     by_id = read_rows(run, names, ids)
-    return Page(names, list(by_id), list(by_id.values()))
+    return Page(names, names, list(by_id), list(by_id.values()))
 
 
 def stream(run: Run, view: View) -> tuple[list[str], Iterable[Values]]:
     """The columns, and every page's lines."""
-    layout, names = run.layout, _columns(run.layout, view)
+    layout, names = run.layout, list(view.columns) or run.layout.columns
     if view.side_by_side:
         sides = SideBySide(layout)
-        return sides.columns(names), sides.lines(run, names, sides.one_of_each(_ids(run, view)))
+        return sides.headings(names), sides.lines(run, names, sides.one_of_each(_ids(run, view)))
     condition = where(run, view)
-    query = f"SELECT {_selected(layout, names)} FROM rows WHERE {condition.sql} ORDER BY {order(layout, view)}"
+    query = f"SELECT {_selected(run, names)} FROM rows WHERE {condition.sql} ORDER BY {order(run, view)}"
     return names, run.db.execute(query, condition.values)
 
 
 def read_rows(run: Run, names: Sequence[str], ids: Iterable[int]) -> dict[int, Values]:
     """Those of the rows that exist, in the order asked for."""
-    query = f"SELECT {_selected(run.layout, names)} FROM rows WHERE id = ?"
+    query = f"SELECT {_selected(run, names)} FROM rows WHERE id = ?"
     return {row: values for row in ids if (values := run.db.execute(query, (row,)).fetchone())}
+
+
+def usual_columns(run: Run, side_by_side: bool = False) -> tuple[str, ...]:
+    """What the page shows until the user chooses: the main columns that tell rows apart, and the verdicts."""
+    layout, evaluators = run.layout, evaluators_of(run)
+    roles = {role for node in layout.nodes if node.shape for role in node.shape.roles}
+    applies = {
+        "variant": any(node.group == "augmentor" for node in layout.nodes),
+        "target": SideBySide(layout).width > 1,
+        "response": "response" in roles or any(node.group == "target" for node in layout.nodes),
+        "expected": "expected" in roles,
+    }
+    names = [name for name in MAIN_COLUMNS if applies.get(name, True)]
+    names += [f"{node.name}.{node.columns[0]}" for node in layout.nodes if node.group == "step"]
+    for node in evaluators:
+        names.append(f"{node.name}.outcome")
+        names += [f"{node.name}.score"] if node.score_range != (0, 1) else []
+    if len(evaluators) == 1 and not side_by_side:
+        names.append(f"{evaluators[0].name}.reason")
+    return tuple(name for name in names if name in layout.columns)
 
 
 def error_causes(run: Run) -> list[tuple[str, int]]:
@@ -81,18 +104,14 @@ def frame(run: Run) -> "pd.DataFrame":
     return table.set_axis(pd.MultiIndex.from_tuples(names, names=["node", "field"]), axis="columns")
 
 
-def _columns(layout: StoredLayout, view: View) -> list[str]:
-    return [column_name(layout, name) for name in view.columns] or layout.columns
-
-
-def _selected(layout: StoredLayout, names: Sequence[str]) -> str:
-    if names == layout.columns:
+def _selected(run: Run, names: Sequence[str]) -> str:
+    if names == run.layout.columns:
         return ", ".join(f"c{position}" for position in range(len(names)))
-    return ", ".join(column(layout, name) for name in names)
+    return ", ".join(column_sql(run, name) for name in names)
 
 
 def _ids(run: Run, view: View, limit: int = -1, skip: int = 0) -> Iterator[int]:
     """Sorting ids alone keeps long texts out of the sorter."""
     condition = where(run, view)
-    query = f"SELECT id FROM rows WHERE {condition.sql} ORDER BY {order(run.layout, view)} LIMIT ? OFFSET ?"
+    query = f"SELECT id FROM rows WHERE {condition.sql} ORDER BY {order(run, view)} LIMIT ? OFFSET ?"
     return (row for (row,) in run.db.execute(query, (*condition.values, limit, skip)))

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple, Self
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
+from proofboard.engine.analysis.selection import Selection
+
 Only = Literal["all", "failures", "errors"]
 Test = Literal["contains", "is", "is not", "is at least", "is at most", "is blank", "is not blank"]
 
@@ -23,6 +25,8 @@ class Filter(NamedTuple):
 
 @dataclass(frozen=True)
 class View:
+    selection: Selection = Selection()  # noqa: RUF009 (it is frozen)
+    """The rows behind a finding, a bar or a cell."""
     search: str = ""
     filters: tuple[Filter, ...] = ()
     only: Only = "all"
@@ -46,7 +50,7 @@ class View:
 
     def to_query(self) -> dict[str, str]:
         changed = {name: value for name in _PARTS if (value := getattr(self, name)) != getattr(View, name)}
-        return {
+        return self.selection.as_query() | {
             name: value if isinstance(value, str) else orjson.dumps(value, default=tuple).decode()
             for name, value in changed.items()
         }
@@ -54,7 +58,7 @@ class View:
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> Self:
         """A part that was mangled on its way is left out."""
-        view = cls()
+        view = cls(Selection.from_query(query))
         for name in _PARTS.keys() & query.keys():
             adapter = TypeAdapter(_PARTS[name])
             read = adapter.validate_python if isinstance(getattr(View, name), str) else adapter.validate_json
@@ -63,4 +67,4 @@ class View:
         return view
 
 
-_PARTS = dict(View.__annotations__)
+_PARTS = {name: kind for name, kind in View.__annotations__.items() if name != "selection"}
