@@ -123,6 +123,8 @@ class Shape:
     id_column: str = ""
     version: str = ""
     """Changes whenever the data does."""
+    notes: list[str] = field(default_factory=list)
+    """What was skipped in reading it."""
 
 
 class Source(Node):

@@ -42,6 +42,8 @@ class Context:
     fresh: frozenset[str] = frozenset()
     """The nodes that ask again whatever the cache holds."""
     on_text: OnText | None = None
+    estimating: bool = False
+    """Only the cache is looked at, so slow work that makes no call is left out too."""
 
 
 class Row:

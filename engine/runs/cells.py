@@ -31,6 +31,8 @@ async def make_cell(slot: Slot, case: str, cells: Sequence[Cell], context: Conte
         return Cell(fields, State.ERROR if "error" in fields else State.DONE, held.retry)
     row = Row(slot, case, cells, context)
     try:
+        if context.estimating and slot.placed.node.waits() and not slot.planned_calls():
+            raise CellError("Left out of the estimate.")
         for gate in slot.gates:
             if cells[gate.index].state is State.ERROR:
                 raise UpstreamError.of(gate.placed, cells[gate.index])

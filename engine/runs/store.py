@@ -166,15 +166,15 @@ def each_run(workspace: Workspace) -> Iterator[Run]:
             yield run
 
 
-def open_run(workspace: Workspace, run_id: str) -> Run:
-    """By its id or its name; `latest` is the newest."""
-    known = run_ids(workspace)
-    if run_id not in known:
-        named = known[:1] if run_id == "latest" else [r.id for r in each_run(workspace) if r.label.name == run_id]
-        if not run_id or not named:
-            raise UserError(f"There is no run “{run_id}”. It may have been deleted; choose one from the list of runs.")
-        run_id = named[0]
-    return Run(workspace.runs / run_id)
+def open_run(workspace: Workspace, run_id: str, *, flow_name: str | None = None) -> Run:
+    """By its id or its name; `latest` is the newest. `flow_name` has names looked for among that flow's runs."""
+    if run_id in run_ids(workspace):
+        return Run(workspace.runs / run_id)
+    for run in each_run(workspace) if run_id else ():
+        if flow_name in (None, run.about.flow_name) and run_id in ("latest", run.label.name):
+            return Run(run.folder)
+    of_flow = f" of “{flow_name}”" if flow_name else ""
+    raise UserError(f"There is no run “{run_id}”{of_flow}. It may have been deleted; choose one from the list of runs.")
 
 
 def delete_run(workspace: Workspace, run_id: str) -> None:
