@@ -1,0 +1,1 @@
+"""The Build page: the settings panel and the run bar."""

@@ -1,0 +1,139 @@
+"""The widget for each kind of setting."""
+
+import json
+from typing import Any
+
+import streamlit as st
+
+from proofboard.engine.errors import UserError
+from proofboard.engine.flow.defaults import accepted, app_names
+from proofboard.engine.models.connections import Connections
+from proofboard.ui.build.entry import Entry
+from proofboard.ui.build.grid import record_grid
+from proofboard.ui.build.long_text import long_texts
+from proofboard.ui.navigation import link
+from proofboard.ui.text import plain
+
+_CHARACTERS_IN_LINE = 36
+_MOST_PILLS = 16
+
+
+def field(entry: Entry) -> None:
+    kind, declared = entry.kind, entry.declared
+    if kind.choices:
+        _closed_choice(entry)
+    elif kind.item is str and declared.widget in ("template", "long_text"):
+        long_texts(entry)
+    elif kind.item is str and (kind.many or declared.options or declared.widget != "auto"):
+        _open_choice(entry)
+    elif kind.is_record and kind.many:
+        record_grid(entry)
+    elif kind.many or kind.item not in (bool, int, float, str):
+        _json(entry)
+    else:
+        _single(entry)
+
+
+def choice_label(choice: object) -> str:
+    """`yes_no` reads "Yes no"; a choice with capitals of its own is left as it is."""
+    text = str(choice).replace("_", " ")
+    return text.capitalize() if text.islower() else text
+
+
+def _single(entry: Entry) -> None:
+    item = entry.kind.item
+    with entry.bound(show=lambda value: (value or "") if item is str else value) as tied:
+        if item is bool:
+            st.toggle(value=bool(tied.first), **entry.labels, **tied.options)
+        elif item is str:
+            st.text_input(value=tied.first, autocomplete="off", **entry.labels, **tied.options)
+        else:
+            low, high, first = (n if n is None else item(n) for n in (entry.limit("ge"), entry.limit("le"), tied.first))
+            if entry.kind.optional:  # Only a field that was made empty can be emptied again.
+                st.session_state.setdefault(tied.key, first)
+                first = None
+            step, digits = (1, "%d") if item is int else (0.1, "%g")
+            st.number_input(
+                min_value=low,
+                max_value=high,
+                value=first,
+                step=step,
+                format=digits,
+                placeholder="Not set",
+                **entry.labels,
+                **tied.options,
+            )
+
+
+def _closed_choice(entry: Entry) -> None:
+    kind = entry.kind
+    short = sum(len(str(choice)) + 4 for choice in kind.choices) <= _CHARACTERS_IN_LINE
+    with entry.bound() as tied:
+        common = {"options": kind.choices, **entry.labels, **tied.options}
+        on_button = {"default": tied.first, "format_func": lambda choice: plain(choice_label(choice)), **common}
+        if kind.many and len(kind.choices) <= _MOST_PILLS:
+            st.pills(selection_mode="multi", **on_button)
+        elif kind.many:
+            st.multiselect(default=tied.first, format_func=choice_label, select_all=False, **common)
+        elif short:
+            st.segmented_control(required=not kind.optional, width="stretch", **on_button)
+        else:
+            st.session_state.setdefault(tied.key, tied.first)
+            st.selectbox(index=None if kind.optional else 0, format_func=choice_label, placeholder="Not set", **common)
+
+
+def _open_choice(entry: Entry) -> None:
+    """Picked from a list, or typed."""
+    widget, many = entry.declared.widget, entry.kind.many
+    offered = _offered(entry)
+    hint = {"model": "Pick a model, or type connection/model", "app": "Pick an app", "column": _column_hint(entry)}
+    with entry.bound(show=lambda value: value or ([] if many else None), store=_blank_as(entry)) as tied:
+        chosen = [*(tied.first if many else [tied.first]), *(tied.held if many else [tied.held])]
+        st.session_state.setdefault(tied.key, tied.first)
+        common = {
+            "options": list(dict.fromkeys([*offered, *filter(None, chosen)])),
+            "placeholder": hint.get(widget, "Pick, or type your own" if offered else "Type one and press Enter"),
+            "accept_new_options": widget not in ("column", "app"),
+            **entry.labels,
+            **tied.options,
+        }
+        if many:
+            st.multiselect(select_all=False, wrap=True, **common)
+        else:
+            st.selectbox(index=None, **common)
+        if widget in ("model", "app") and not offered and not entry.declared.advanced:
+            link("connections", f"Connect {'a model' if widget == 'model' else 'your app'}", icon=":material/cable:")
+
+
+def _blank_as(entry: Entry) -> Any:
+    return lambda value: "" if value is None and not entry.kind.optional else value
+
+
+def _offered(entry: Entry) -> list[str]:
+    connections = Connections(entry.plan.place.workspace)
+    match entry.declared.widget:
+        case "model":
+            return list(accepted(entry.node_class, entry.name, connections.usable_models()))
+        case "app":
+            return app_names(connections)
+        case "column":
+            placed = entry.plan.nodes.get(entry.node_id)
+            return list(placed.columns) if placed else []
+    return list(entry.declared.options)
+
+
+def _column_hint(entry: Entry) -> str:
+    return "None"
+
+
+def _json(entry: Entry) -> None:
+    """For a type that has no widget of its own."""
+
+    def parse(text: str) -> Any:
+        try:
+            return json.loads(text) if text.strip() else None
+        except (ValueError, RecursionError) as error:
+            raise UserError(f"This is not valid JSON ({error}), so it is not saved yet. Correct it.") from error
+
+    with entry.bound(show=lambda value: json.dumps(value, indent=2, ensure_ascii=False), store=parse) as tied:
+        st.text_area(value=tied.first, height="content", **entry.labels, **tied.options)

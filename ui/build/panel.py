@@ -1,0 +1,83 @@
+"""The panel beside the canvas: the selected node's settings, a trial of it, and what it made in the last run."""
+
+import streamlit as st
+
+from proofboard.engine.flow.editor import FlowEditor
+from proofboard.engine.flow.edits import RenameNode
+from proofboard.engine.flow.graph import NodeSpec
+from proofboard.engine.flow.plan import Plan
+from proofboard.engine.nodes.base import Node
+from proofboard.engine.nodes.registry import node_type
+from proofboard.engine.runs.latest import Latest
+from proofboard.ui.build import problems
+from proofboard.ui.build.bound import bound, save_changes
+from proofboard.ui.build.form import settings_form
+from proofboard.ui.build.outputs import node_outputs
+from proofboard.ui.build.try_it import start_trial, try_it
+from proofboard.ui.text import plain
+
+_NEXT_STEPS = {
+    "source": "Add a **Dataset** with your test cases.",
+    "target": "Add a **Chat model**, or your own app, to answer them.",
+    "evaluator": "Add an evaluator, such as **Contains** or **Judge**, to score the answers.",
+}
+
+
+def settings_panel(editor: FlowEditor, plan: Plan, node_id: str | None, latest: Latest | None) -> None:
+    if save_changes():
+        st.rerun()
+    if (spec := editor.flow.node(node_id or "")) is None:
+        _overview(plan)
+        return
+    node_class = node_type(spec.type)
+    with st.container(key="settings-panel", gap="xsmall"):
+        _header(editor, spec, node_class)
+        with st.container(gap="xxsmall", key="node-problems"):
+            for problem in problems.of_node(plan, spec.id):
+                problems.problem_line(problem)
+        if node_class is None:
+            st.json(spec.settings, expanded=1)
+            return
+        key = f"panel-tab-{spec.id}"
+        settings, trial, outputs = st.tabs(
+            ["Settings", "Try it", "Outputs"],
+            key=key,
+            on_change=lambda: start_trial(plan, editor, spec.id) if st.session_state[key] == "Try it" else None,
+        )
+        if settings.open:
+            with settings:
+                settings_form(editor, plan, spec, node_class)
+        elif trial.open:
+            with trial:
+                try_it(editor, plan, spec.id)
+        else:
+            with outputs:
+                node_outputs(editor, plan, spec.id, latest)
+
+
+def _header(editor: FlowEditor, spec: NodeSpec, node_class: type[Node] | None) -> None:
+    def name() -> str:
+        return (editor.flow.node(spec.id) or spec).name
+
+    with bound((editor.path, spec.id), name, lambda new: editor.apply(RenameNode(spec.id, new))) as tied:
+        with st.container(key="node-name"):
+            st.text_input("Node name", tied.first, label_visibility="collapsed", autocomplete="off", **tied.options)
+        if node_class:
+            first_line, _, more = node_class.help().partition("\n")
+            kind = "" if spec.name.startswith(node_class.title) else f"**{plain(node_class.title)}** · "
+            st.caption(kind + plain(first_line), help=plain(" ".join(more.split())) or None)
+
+
+def _overview(plan: Plan) -> None:
+    groups = {node_class.group for spec in plan.flow.nodes if (node_class := node_type(spec.type))}
+    missing = [step for group, step in _NEXT_STEPS.items() if group not in groups]
+    if plan.flow.description:
+        st.caption(plain(plan.flow.description))
+    if plan.flow.nodes and (plan.problems or plan.warnings):
+        st.subheader("To fix before a run" if plan.problems else "Worth knowing")
+        problems.problem_list(plan, "panel")
+    if missing:
+        st.subheader("What to do next")
+        st.markdown("\n".join(f"1. {step}" for step in missing))
+    if not plan.problems:
+        st.markdown("Press **Run**, or click a node to change it and try it on three rows.")
