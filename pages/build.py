@@ -21,7 +21,7 @@ frame = Frame(panel_open=canvas.selected is not None)
 with frame.canvas:
     canvas.draw(plan)
 with frame.unseen:
-    show_progress(workspace, editor.path, plan, latest)
+    show_progress(plan, latest)
 with frame.name:
     flow_name(editor)
 if canvas.selected:

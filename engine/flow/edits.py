@@ -122,7 +122,7 @@ class RenameFlow:
     name: str
 
     def apply(self, flow: Flow) -> None:
-        flow.name = " ".join(self.name.split()) or flow.name
+        flow.name = " ".join(self.name.split())
 
 
 @dataclass(frozen=True)

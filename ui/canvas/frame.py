@@ -7,6 +7,7 @@ import streamlit as st
 from proofboard.engine.flow.editor import FlowEditor
 from proofboard.engine.flow.edits import RenameFlow
 from proofboard.engine.workspace import Workspace
+from proofboard.ui.build.bound import bound
 from proofboard.ui.navigation import link, remember
 from proofboard.ui.text import show_info
 
@@ -39,12 +40,12 @@ def requested_flow(workspace: Workspace) -> Path:
 
 
 def flow_name(editor: FlowEditor) -> None:
-    name = editor.flow.name or editor.path.stem
-    key = f"flow-name-{editor.path.stem}-{name}"  # A new field whenever undo or another tab changes the name.
-    st.text_input(
-        "Flow name",
-        name,
-        key=key,
-        label_visibility="collapsed",
-        on_change=lambda: editor.apply(RenameFlow(st.session_state[key])),
-    )
+    with bound(editor.path, lambda: editor.flow.name, lambda name: editor.apply(RenameFlow(name))) as tied:
+        st.text_input(
+            "Flow name",
+            tied.first,
+            placeholder=editor.path.stem,
+            label_visibility="collapsed",
+            autocomplete="off",
+            **tied.options,
+        )

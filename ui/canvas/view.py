@@ -9,6 +9,7 @@ from proofboard.engine.flow.plan import Plan
 from proofboard.engine.nodes.base import Node
 from proofboard.engine.nodes.evaluator import Evaluator
 from proofboard.engine.nodes.registry import node_type, node_types
+from proofboard.engine.wording import count
 from proofboard.ui.canvas.icons import icon_of
 
 Drawn = dict[str, Any]
@@ -67,5 +68,5 @@ def _missing_cards(plan: Plan) -> list[Drawn]:
 
 def _wire(edge: Edge, plan: Plan, *, broken: bool) -> Drawn:
     rows = None if broken else plan.rows_leaving(edge.source)
-    label = "" if rows is None else "1 row" if rows == 1 else f"{rows:,} rows"
+    label = "" if rows is None else count(rows, "row")
     return {"source": edge.source, "target": edge.target, "label": label, "broken": broken}

@@ -21,7 +21,7 @@ const Face = memo(function Face({ card }: { card: CardData }) {
         </span>
         <span>
           <strong title={card.name}>{card.name}</strong>
-          {card.title !== card.name && <small>{card.title}</small>}
+          {!card.name.startsWith(card.title) && <small>{card.title}</small>}
         </span>
       </header>
       {card.summary && (
@@ -57,11 +57,20 @@ function LatestRun({ id }: { id: string }) {
           <i key={kind} data-kind={kind} style={{ width: `${100 * share}%` }} />
         ))}
       </div>
+      {run.rates.map(([target, rate]) => (
+        <div key={target} className="pb-rate" title={target}>
+          <span>
+            <bdi>{target}</bdi>
+          </span>
+          <b>{rate}</b>
+        </div>
+      ))}
       <div className="pb-counts">
-        <b>{run.label}</b>
+        {run.counts.map((text) => (
+          <span key={text}>{text}</span>
+        ))}
         {run.errors && <span className="pb-errors">{run.errors}</span>}
       </div>
-      {run.detail && <div className="pb-detail">{run.detail}</div>}
       {run.outOfDate && (
         <span className="pb-out-of-date" title="The flow or its data changed after this run. Run it again.">
           Out of date

@@ -39,9 +39,9 @@ export type View = {
 };
 
 export type Progress = {
-  label: string;
+  counts: string[];
   errors: string;
-  detail: string;
+  rates: [target: string, rate: string][];
   bar: { kind: string; share: number }[];
   busy: boolean;
   outOfDate: boolean;
