@@ -29,3 +29,6 @@ BUILT_IN_PROMPT_TOKENS = 4_000
 BUILT_IN_REPLY_TOKENS = 2_000
 MEANING_ANSWER_TOKENS = 4_000
 MEANING_EXPECTED_TOKENS = 400
+
+BREAKDOWN_VALUES = 300
+"""Different values of a column that results are charted by, and classes in a confusion matrix."""

@@ -9,7 +9,8 @@ from statistics import multimode
 
 from proofboard.engine.errors import UserError
 from proofboard.engine.files.header import NUMBER, SAMPLE_ROWS, Line, filled, find_header, is_data
-from proofboard.engine.files.parts import Found, ReadOptions, Table, check_width, counted
+from proofboard.engine.files.parts import Found, ReadOptions, Table, check_width
+from proofboard.engine.wording import count
 
 Lines = Callable[[], Iterator[Line]]
 
@@ -44,15 +45,15 @@ def read_grid(lines: Lines, options: ReadOptions, found: Found, *, plain_list: b
     columns = _name_columns(header, positions, found)
     footer = [] if options.keep_footer else _footer(body, len(columns))
     _describe(body, footer, found)
-    count = body.count - len(footer)
+    total = body.count - len(footer)
 
     def rows() -> Iterator[dict[str, str]]:
         contiguous = positions[-1] == len(positions) - 1
-        for _, cells in islice((line for line in with_text(lines()) if line[0] >= start), count):
+        for _, cells in islice((line for line in with_text(lines()) if line[0] >= start), total):
             padded = cells if len(cells) >= width else cells + [""] * (width - len(cells))
             yield dict(zip(columns, padded if contiguous else [padded[at] for at in positions], strict=False))
 
-    return Table(columns, count, found, rows)
+    return Table(columns, total, found, rows)
 
 
 def _locate(lines: Lines, options: ReadOptions, found: Found, plain_list: bool) -> tuple[int, list[str], int]:
@@ -65,7 +66,7 @@ def _locate(lines: Lines, options: ReadOptions, found: Found, plain_list: bool) 
         raise UserError("There is nothing in it. Add a row of column names and a row for each case.")
     position = find_header(sample) if wanted is None else 0
     if position:
-        found.notes.append(f"Skipped {counted(position, 'row')} above the table: {_quote(sample[0][1])}.")
+        found.notes.append(f"Skipped {count(position, 'row')} above the table: {_quote(sample[0][1])}.")
     number, first = sample[position]
     below = [cells for _, cells in sample[position + 1 :]]
     if wanted == 0 or (wanted is None and is_data(first, below, plain_list=plain_list)):
@@ -93,7 +94,7 @@ def _survey(lines: Iterator[Line], start: int, header: list[str], width: int) ->
             continue
         if len(cells) > width or (len(cells) > named and filled(cells[named:])):
             raise UserError(
-                f"Line {number} has {len(cells)} cells, but the table has {counted(named, 'column')}: {_quote(cells)}. "
+                f"Line {number} has {len(cells)} cells, but the table has {count(named, 'column')}: {_quote(cells)}. "
                 "Put double quotes around text that holds the separator, or choose another separator or header row."
             )
         if len(cells) < named and len(body.short) <= _FOOTER_ROWS and filled(header[len(cells) :]):
@@ -152,10 +153,10 @@ def _footer(body: _Body, columns: int) -> list[Line]:
 
 def _describe(body: _Body, footer: list[Line], found: Found) -> None:
     if body.empty:
-        found.notes.append(f"Skipped {counted(body.empty, 'empty row')}.")
+        found.notes.append(f"Skipped {count(body.empty, 'empty row')}.")
     if footer:
         found.footer_rows = len(footer)
-        found.notes.append(f"Skipped {counted(len(footer), 'row')} of notes below the table: {_quote(footer[0][1])}.")
+        found.notes.append(f"Skipped {count(len(footer), 'row')} of notes below the table: {_quote(footer[0][1])}.")
     if body.short and not (footer and body.short[0] >= footer[0][0]):
         found.notes.append(f"Some lines have too few cells, first line {body.short[0]}. The missing ones are blank.")
 

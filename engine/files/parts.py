@@ -69,10 +69,6 @@ class Table:
         return self._blanks[column]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def check_width(columns: int) -> None:
     if columns > limits.DATA_COLUMNS:
         raise UserError(

@@ -7,9 +7,10 @@ from typing import Any
 
 from proofboard.engine import limits
 from proofboard.engine.errors import UserError
-from proofboard.engine.files.parts import Found, Table, check_width, counted
+from proofboard.engine.files.parts import Found, Table, check_width
 from proofboard.engine.files.roles import EXPECTED_NAMES
 from proofboard.engine.names import fold
+from proofboard.engine.wording import count
 
 Records = Callable[[], Iterator[tuple[int, Any]]]  # Each record with its number.
 
@@ -32,21 +33,21 @@ def storable(text: str) -> str:
 def read_records(records: Records, found: Found, *, unit: str = "Record") -> Table:
     """Reads all the records once, to learn their columns and to report any fault now."""
     flattener = _Flattener(unit)
-    count = empty = 0
+    total = empty = 0
     for number, record in records():
         if "".join(flattener.row(number, record).values()).strip():
-            count += 1
+            total += 1
         else:
             empty += 1
     if empty:
-        found.notes.append(f"Skipped {counted(empty, 'empty row')}.")
+        found.notes.append(f"Skipped {count(empty, 'empty row')}.")
     blank = dict.fromkeys(flattener.columns.values(), "")
 
     def rows() -> Iterator[dict[str, str]]:
         flat = (flattener.row(number, record) for number, record in records())
         return (blank | row for row in flat if "".join(row.values()).strip())
 
-    return Table(list(blank), count, found, rows)
+    return Table(list(blank), total, found, rows)
 
 
 class _Flattener:

@@ -73,7 +73,8 @@ def _lines(sheet: CalamineSheet) -> Iterator[Line]:
         if sheet.height * (sheet.end[1] + 1) > limits.SHEET_CELLS:
             raise UserError(TOO_MANY_CELLS)
         margin = [""] * sheet.start[1]
-        for number, cells in enumerate(sheet.to_python(preserve_errors=True), start=sheet.start[0] + 1):
+        rows = sheet.to_python(preserve_errors=True)
+        for number, cells in enumerate(rows, start=sheet.start[0] + 1):
             yield number, margin + [cell if type(cell) is str else _text(cell) for cell in cells]
 
 

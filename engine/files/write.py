@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import orjson
 
-from proofboard.engine.files.parts import counted
+from proofboard.engine.wording import count
 
 Value = str | int | float | bool | None
 Rows = Iterable[Sequence[Value]]
@@ -61,7 +61,7 @@ def write_csv(file: IO[bytes], columns: Sequence[str], rows: Rows) -> list[str]:
         written += len(batch)
     notes = cutter.notes()
     if guarded:
-        notes.append(f"An apostrophe was put before {counted(guarded, 'cell')} that Excel would take for a formula.")
+        notes.append(f"An apostrophe was put before {count(guarded, 'cell')} that Excel would take for a formula.")
     if written > EXCEL_ROWS:
         notes.append(f"The file has {written:,} rows, and Excel shows only {EXCEL_ROWS:,}. Export XLSX to see all.")
     return notes
@@ -104,7 +104,7 @@ class _Cutter:
 
     def notes(self) -> list[str]:
         note = (
-            f"{counted(self._cut, 'cell')} had to be cut to Excel's {EXCEL_CELL_CHARACTERS:,} characters, "
+            f"{count(self._cut, 'cell')} had to be cut to Excel's {EXCEL_CELL_CHARACTERS:,} characters, "
             "and the cut is marked. Export JSONL for the full text."
         )
         return [note] if self._cut else []

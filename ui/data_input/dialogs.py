@@ -63,7 +63,10 @@ def open_grid(editing: Editing, table: Table | None) -> None:
 def _grid_dialog(editing: Editing) -> None:
     frame: pd.DataFrame = st.session_state[f"{editing.key}-grid"]
     st.caption("One case a row. Click a cell and type, or paste a block of cells. Empty rows are left out.")
-    columns = {name: st.column_config.TextColumn(width="large" if name == frame.columns[0] else None) for name in frame}
+    columns = {
+        name: st.column_config.TextColumn(width="medium" if place else "large")
+        for place, name in enumerate(frame.columns)
+    }
     edited = st.data_editor(frame, num_rows="dynamic", hide_index=True, column_config=columns, placeholder="")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = f"{editing.key}-new-column"

@@ -5,8 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from proofboard.engine.files.parts import NO_SEPARATOR, SEPARATORS, counted
+from proofboard.engine.files.parts import NO_SEPARATOR, SEPARATORS
 from proofboard.engine.files.table import Found, Table
+from proofboard.engine.wording import count
 from proofboard.ui.data_input.editing import Editing
 from proofboard.ui.text import plain
 
@@ -33,13 +34,13 @@ _AUTOMATIC = "Automatic"
 _SHOWN_CHARACTERS = 2_000
 
 
-def show_rows(table: Table, count: int) -> None:
-    rows = table.head(count)
+def show_rows(table: Table, limit: int) -> None:
+    rows = table.head(limit)
     st.dataframe({name: [row[name][:_SHOWN_CHARACTERS] for row in rows] for name in table.columns}, hide_index=True)
 
 
 def describe(table: Table) -> str:
-    return f"{counted(table.count, 'case')}, {counted(len(table.columns), 'column')}"
+    return f"{count(table.count, 'case')}, {count(len(table.columns), 'column')}"
 
 
 @st.dialog("Cases", width="large")

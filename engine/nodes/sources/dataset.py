@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING, Any
 
 from proofboard.engine.errors import UserError
 from proofboard.engine.files.library import find_file, remembered_table
-from proofboard.engine.files.parts import counted
 from proofboard.engine.files.roles import EXPECTED_NAMES, PROMPT_NAMES, likely_columns, wordiest_column
 from proofboard.engine.files.table import ReadOptions, Table, read_rows
 from proofboard.engine.names import find_name, fold, suggest
@@ -11,6 +10,7 @@ from proofboard.engine.nodes.base import EXPECTED, PROMPT, RESPONSE, Place, Shap
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.settings import setting, settings_of
 from proofboard.engine.nodes.sources.sampling import choose
+from proofboard.engine.wording import count
 
 if TYPE_CHECKING:
     from proofboard.engine.flow.placed import PlacedNode
@@ -76,7 +76,7 @@ class Dataset(Source):
     )
 
     def summary(self) -> str:
-        data = self.file or (f"{counted(len(self.rows), 'typed case')}" if self.rows else "")
+        data = self.file or (count(len(self.rows), "typed case") if self.rows else "")
         return f"A sample of {self.sample_size:,} from {data}" if data and self.sample_size else data
 
     def read(self, place: Place) -> tuple[Table, str]:
@@ -96,12 +96,12 @@ class Dataset(Source):
 
     def shape(self, place: Place) -> Shape:
         table, version = self.read(place)
-        count = min(table.count, self.sample_size or table.count)
+        total = min(table.count, self.sample_size or table.count)
         id_column = self._named("id_column", table.columns) or ""
         roles, notes = self.roles_in(table.columns), list(table.found.notes)
         if PROMPT in roles and (blanks := table.blanks(roles[PROMPT])):
-            notes.append(f"The prompt (“{roles[PROMPT]}”) is blank in {counted(blanks, 'case')}.")
-        return Shape(list(table.columns), roles, count, id_column, version, notes)
+            notes.append(f"The prompt (“{roles[PROMPT]}”) is blank in {count(blanks, 'case')}.")
+        return Shape(list(table.columns), roles, total, id_column, version, notes)
 
     def roles_in(self, columns: Sequence[str]) -> dict[str, str]:
         """The column for each role, chosen or obvious."""
