@@ -1,0 +1,45 @@
+"""Figures in sentences."""
+
+from typing import TYPE_CHECKING
+
+from proofboard.engine.analysis.figures import Figure
+from proofboard.engine.analysis.intervals import Estimate
+from proofboard.engine.wording import count, percent
+
+if TYPE_CHECKING:
+    from proofboard.engine.analysis.paired import Gap
+
+
+def points(difference: float, *, signed: bool = False) -> str:
+    """A difference between rates, in percentage points, as a bare number."""
+    size = abs(difference) * 100
+    sign = ("+" if difference > 0 else "−") if signed and difference else ""
+    return f"{sign}{size:.1g}" if 0 < size < 0.95 else f"{sign}{size:.0f}"
+
+
+def with_interval(estimate: Estimate) -> str:
+    return f"{percent(estimate.value)} (likely {percent(estimate.low)} to {percent(estimate.high)})"
+
+
+def counts_of(figure: Figure) -> str:
+    """Such as "2 passed of 2 scored, 2 errors": a rate never stands without what it leaves out."""
+    parts = [f"{figure.passed:,} passed of {figure.scored:,} scored"]
+    if figure.ties is not None:
+        parts = [count(figure.passed, "win"), count(figure.ties, "tie"), count(figure.failed, "loss", "losses")]
+    if figure.errors:
+        parts.append(count(figure.errors, "error"))
+    if unscored := figure.unscored - (figure.ties or 0):
+        parts.append(f"{unscored:,} unscored")
+    return ", ".join(parts)
+
+
+def subject(evaluator: str, target: str | None) -> str:
+    return f"{evaluator} for {target}" if target else evaluator
+
+
+def what_would_show(gap: "Gap") -> str:
+    cases = count(gap.cases, "case")
+    if gap.detectable > 1:
+        return f"with only {cases} hardly any gap would show, so add more"
+    size = points(gap.detectable)
+    return f"with {cases}, only gaps of about {size} {'point' if size == '1' else 'points'} or more show"
