@@ -43,3 +43,12 @@ def what_would_show(gap: "Gap") -> str:
         return f"with only {cases} hardly any gap would show, so add more"
     size = points(gap.detectable)
     return f"with {cases}, only gaps of about {size} {'point' if size == '1' else 'points'} or more show"
+
+
+METHOD = (
+    "A rate is the mean of the cases' own rates, so a case counts once however many variants and repeats it has.",
+    "Errors and unscored rows are left out of a rate, and are counted beside it.",
+    "Each likely range is a 95% interval. It describes cases like these, not every use of the system.",
+    "Differences are paired by case. One is called real only if it passes a sign test at the 5% level after Holm's "
+    "correction for all the comparisons in the run.",
+)
