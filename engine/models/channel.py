@@ -14,6 +14,7 @@ from proofboard.engine.models.connections import Connection
 from proofboard.engine.models.dialects import Answer
 from proofboard.engine.models.failures import Cause, Failure
 from proofboard.engine.models.limiter import Limiter
+from proofboard.engine.models.window import window_for
 
 ATTEMPTS = 7
 FIRST_BACKOFF = 0.2
@@ -42,9 +43,7 @@ class Channel:
         self.connection = connection
         self._redact, self._notify = redact, notify
         self._is_local = connection.kind == "local"
-        # The user's own system may be serving real customers, and many systems allow 256 open files.
-        ceiling = 16 if connection.kind == "app" or connection.own_system else 128
-        self.limiter = Limiter(32 if self._is_local else connection.max_in_flight, connection.rpm, ceiling)
+        self.limiter = Limiter(window_for(connection), connection.rpm)
         self._loop = asyncio.get_running_loop()
         self._halted: str | None = None
         self._verdicts: dict[str | None, str] = {}
@@ -71,12 +70,13 @@ class Channel:
                 pace.read_headers(turn, headers, now)
                 pace.count_tokens(turn, answer.tokens_in, answer.tokens_out)
                 answer.seconds = answer.seconds or now - started  # The built-in model leaves out its own queue.
-                self._answered(model, answer.seconds)
+                self.limiter.window.answered(started, now)
+                self._answered(model)
                 return answer
             except Failure as failure:
                 pace.read_headers(turn, failure.headers, self._loop.time())
                 if failure.cause is Cause.BUSY:
-                    pace.refused(turn, failure.wait, self._loop.time())
+                    pace.unannounced.refused(turn, failure.wait, self._loop.time())
                     wait = self._after_refusal(model, failure)
                 else:
                     failures += 1
@@ -98,10 +98,9 @@ class Channel:
     def explain(self, model: str, failure: Failure) -> str:
         return explain(model, failure, self._redact)
 
-    def _answered(self, model: str, seconds: float) -> None:
+    def _answered(self, model: str) -> None:
         self._has_answered = True
         self._silences.pop(model, None)
-        self.limiter.answered(seconds)
         if self._told_of_wait:
             self._told_of_wait = False
             self._notify("", None)
@@ -111,10 +110,10 @@ class Channel:
         if self._silent_for(model) + wait > LONGEST_WAIT:
             hint = f" It asks for a wait of {_in_words(wait)}." if wait else ""
             raise self._give_up(model, self.explain(model, failure) + hint)
-        if self.limiter.paces[model].paused_until - self._loop.time() > 3 and not self._told_of_wait:
+        if self.limiter.paces[model].unannounced.paused_until - self._loop.time() > 3 and not self._told_of_wait:
             self._told_of_wait = True
             self._notify(f"Waiting for the rate limit of {model}", None)
-        return wait
+        return wait or FIRST_BACKOFF * random.uniform(0.5, 1)
 
     def _after_failure(self, model: str, failure: Failure, failures: int, attempts: int | None) -> float:
         """The wait before the next attempt, if there is to be one."""
@@ -127,7 +126,7 @@ class Channel:
             self._silences.pop(model, None)
             raise CellError(message)
         if cause is Cause.SLOW:
-            self.limiter.timed_out()
+            self.limiter.window.timed_out()
         # A server that was never there is not restarting, and a call that timed out may be paid for each time.
         is_hopeless = cause is Cause.SLOW or (cause is Cause.UNREACHABLE and not self._has_answered)
         is_last = failures >= (attempts or (3 if is_hopeless else ATTEMPTS))

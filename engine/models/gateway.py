@@ -99,7 +99,7 @@ class Gateway:
 
     def capacity(self) -> int:
         """How many calls could be in flight now."""
-        return max(16, sum(channel.limiter.window for channel in self._channels.values()))
+        return max(16, sum(channel.limiter.window.size for channel in self._channels.values()))
 
     def halt(self, reason: str) -> None:
         """No new call starts. Calls in flight finish and return."""

@@ -61,7 +61,7 @@ def _listed_rates(url: str, model: str) -> Rates | None:
         _tiers(listed.output_mtok) or ((-1, 0.0),),
         _tiers(listed.cache_read_mtok) or tokens_in,
         _tiers(listed.cache_write_mtok) or tokens_in,
-        float(listed.requests_kcount or 0) / 1000,
+        sum(rate for _, rate in _tiers(listed.requests_kcount)[-1:]) / 1000,
     )
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -23,12 +24,14 @@ from proofboard.engine.models.presets import OPENAI, preset_at
 
 _DIALECTS: dict[str, Callable[[], Dialect]] = {"openai": Responses, "anthropic": Messages, "compatible": Chat}
 _NOT_A_REPLY = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_parsed = lru_cache(httpx2.URL)
 _ABOUT_SCHEMA = re.compile(r"response_format|json_schema|text\.format|output_config\.format|structured output")
 
 
 class Provider:
     def __init__(self, connection: Connection, key: str) -> None:
         self._dialect = _DIALECTS[connection.kind]()
+        self._url = connection.url + self._dialect.path  # Joining it for each call would cost a tenth of the CPU.
         package = "anthropic" if connection.kind == "anthropic" else "openai"
         self._sdk: Any = import_module(package)
         self._server = http.Server(connection.url)
@@ -81,7 +84,7 @@ class Provider:
 
     async def _post(self, body: Json) -> tuple[Answer, Mapping[str, str]]:
         with self._as_failures():
-            response = await self._client.post(self._dialect.path, content=http.to_json(body), cast_to=httpx2.Response)
+            response = await self._client.post(self._url, content=http.to_json(body), cast_to=httpx2.Response)
         try:
             return self._read(json.loads(response.content)), response.extensions["headers"]
         except _NOT_A_REPLY:
@@ -90,7 +93,7 @@ class Provider:
     async def _stream(self, body: Json, on_text: Callable[[str], None]) -> tuple[Answer, Mapping[str, str]]:
         with self._as_failures():
             events = await self._client.post(
-                self._dialect.path,
+                self._url,
                 content=http.to_json(body | self._dialect.streaming),
                 cast_to=object,
                 stream=True,
@@ -140,12 +143,11 @@ class _Client(httpx2.AsyncClient):
         self._server = server
 
     def build_request(self, method: str, url: httpx2.URL | str, **parts: Any) -> httpx2.Request:
-        return httpx2.Request(
-            method, url, params=parts.get("params"), headers=parts.get("headers"), content=parts.get("content")
-        )
+        given: Any = {name: parts.get(name) for name in ("params", "headers", "content")}
+        return httpx2.Request(method, _parsed(str(url)), **given)
 
     async def send(self, request: httpx2.Request, *, stream: bool = False, **_: Any) -> httpx2.Response:
-        headers = dict(request.headers.items())
+        headers = {name: value for name, value in request.headers.multi_items() if not name.startswith("x-stainless")}
         response = await self._server.open(request.method, URL(str(request.url)), headers, request.content or None)
         return httpx2.Response(
             response.status,
