@@ -31,24 +31,27 @@ def looks_like_names(cells: Sequence[str]) -> bool:
 
 def find_header(sample: list[Line]) -> int:
     """The position of the table's first row among the first rows that are not empty."""
-    usual = max(multimode(len(filled(cells)) for _, cells in sample))
+    rows = [filled(cells) for _, cells in sample]
+    usual = max(multimode(map(len, rows)))
     best = 0
-    for position, (number, cells) in enumerate(sample[1 : min(_TITLE_ROWS, len(sample) - 1)], start=1):
-        above = filled(sample[best][1])
-        if has_known_name(above):
+    for position, row in enumerate(rows[1 : min(_TITLE_ROWS, len(rows) - 1)], start=1):
+        if has_known_name(rows[best]):
             break
-        width = len(filled(cells))
-        previous_number, previous = sample[position - 1]
-        set_apart = number > previous_number + 1 or filled(previous)[0].startswith("# ")
-        narrow = len(above) < usual or set_apart
-        if has_known_name(cells):
-            better = (narrow and width > len(above)) or (set_apart and width >= len(above)) or width > len(above) == 1
+        if not looks_like_names(row):
+            continue
+        set_apart = sample[position][0] > sample[position - 1][0] + 1 or rows[position - 1][0].startswith("# ")
+        width, above = len(row), max(map(len, rows[best:position]))
+        # A word such as “question” that comes again further down is a value, not a column's name.
+        later = {cell for cells in rows[position + 1 :] for cell in cells}
+        known = [is_known_name(cell) and cell not in later for cell in row]
+        if not any(known):
+            better = width >= 2 * above and (above < usual or set_apart)
+        elif width == above:
+            better = set_apart and (known[0] or sum(known) > 1 or rows[best][0].startswith("# "))
         else:
-            better = narrow and width >= 2 * len(above)
-        if better and looks_like_names(cells):
+            better = width > above and (above < usual or set_apart or above == 1)
+        if better:
             best = position
-        elif position > 2 and width >= usual > 1 and len(filled(previous)) >= usual and not narrow:
-            break  # We are among the data.
     return best
 
 

@@ -19,6 +19,8 @@ def parse_yaml(text: str) -> Any:
     try:
         documents = _Builder(yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))).documents()
     except yaml.MarkedYAMLError as error:
+        if "nesting" in str(error.problem):
+            raise UserError(TOO_DEEP) from error
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UserError(
             f"Line {line} is not valid YAML ({error.problem}). "
