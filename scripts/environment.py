@@ -63,7 +63,8 @@ def _runs() -> bool:
 
 def _install(requirement: str) -> None:
     print(f"Installing Proofboard into {VENV}. The first time, this takes a minute or two.", file=sys.stderr)
-    if not (shutil.which(program("pip3")) or succeeds(program("python"), "-m", "ensurepip")):
+    ensurepip = (program("python"), "-m", "ensurepip")
+    if not shutil.which(program("pip3")) and subprocess.call(ensurepip, stdout=subprocess.DEVNULL) != 0:
         sys.exit("This Python comes without pip. On Debian or Ubuntu, first run: sudo apt install python3-venv")
     pip = (program("python"), "-m", "pip", "install", "--disable-pip-version-check")
     uv = (program("uv"), "pip", "install", "--python", program("python"), "--compile-bytecode", "--system-certs")

@@ -42,6 +42,18 @@ class _Draft:
         top_p = 1 if request.top_p is None else max(request.top_p, 1e-6)
         return {"sampling_topk": 0, "sampling_temperature": request.temperature, "sampling_topp": top_p}
 
+    def extend(self, step: Any, tokens: Tokens, seconds: float) -> None:
+        job = self.job
+        # One token past the cap tells a reply that was cut off from one that just fits.
+        if step.is_last or len(self.written) >= self.cap:
+            reply = Reply(tokens.join(self.written), job.model, seconds=seconds, price=0.0, cut_off=step.token != END)
+            reply.tokens_in, reply.tokens_out = len(job.tokens), len(self.written)
+            job.settle(reply)
+            return
+        self.written.append(step.token_id)
+        if job.on_text:
+            job.tell(job.on_text, tokens.join(self.written))
+
 
 class Generator:
     def __init__(self, folder: Path) -> None:
@@ -71,13 +83,13 @@ class Generator:
         return [*prompt, START, *split("assistant\n")]
 
     def _generate(self, batch: list[_Draft]) -> None:
-        shared = _shared_start(batch)
-        began = time.perf_counter()
+        shared, tokens, began = _shared_start(batch), self._tokens, time.perf_counter()
 
+        # This must not hold `self`: were ctranslate2's thread the last to let go of the model, the process would abort.
         def on_step(step: Any) -> bool:
             draft = batch[step.batch_id]
             if draft.job.wanted:
-                self._extend(draft, step, time.perf_counter() - began)
+                draft.extend(step, tokens, time.perf_counter() - began)
             return not draft.job.wanted
 
         self._model.generate_batch(
@@ -89,19 +101,6 @@ class Generator:
             callback=on_step,
             **batch[0].sampling,
         )
-
-    def _extend(self, draft: _Draft, step: Any, seconds: float) -> None:
-        job = draft.job
-        # One token past the cap tells a reply that was cut off from one that just fits.
-        if step.is_last or len(draft.written) >= draft.cap:
-            reply = Reply(self._tokens.join(draft.written).strip(), job.model, seconds=seconds, price=0.0)
-            reply.tokens_in, reply.tokens_out, reply.cut_off = len(job.tokens), len(draft.written), step.token != END
-            job.settle(reply)
-            return
-        draft.written.append(step.token_id)
-        # A token may hold part of a character, which must not show.
-        if job.on_text and not (text := self._tokens.join(draft.written).strip()).endswith("\ufffd"):
-            job.tell(job.on_text, text)
 
 
 def _shared_start(batch: list[_Draft]) -> list[str]:

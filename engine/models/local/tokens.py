@@ -20,4 +20,5 @@ class Tokens:
         return len(self.split(text))
 
     def join(self, ids: list[int]) -> str:
-        return self._tokenizer.decode(ids)
+        """The last token may hold only part of a character, which is left out."""
+        return self._tokenizer.decode(ids).rstrip("\ufffd").strip()
