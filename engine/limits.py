@@ -24,6 +24,8 @@ NESTING = 50
 REPLY_BYTES = 10 * MB
 STREAM_BYTES = 50 * MB  # A streamed reply spends some 200 bytes on each token.
 PATTERN_SECONDS = 1.0
+PATTERN_REPEATS = 100_000  # Nested counts such as (a{1000}){1000} are unrolled in memory.
+REPAIRED_JSON_CHARACTERS = 20_000
 
 BUILT_IN_PROMPT_TOKENS = 4_000
 BUILT_IN_REPLY_TOKENS = 2_000

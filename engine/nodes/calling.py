@@ -1,14 +1,21 @@
 """What all nodes that make calls share: attempts, time-out, fallback models, and what their calls came to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from proofboard.engine.errors import CellError
-from proofboard.engine.models.calls import Asking, Reply, Request
+from proofboard.engine.models.calls import Asking, Message, Reply, Request
 from proofboard.engine.models.gateway import NotCached, Unavailable
 from proofboard.engine.nodes.base import Fields, Node
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import Texts, setting
+
+T = TypeVar("T")
+
+
+class NotTheModelsFault(CellError):
+    """Something else failed during an attempt, so no fallback model is tried."""
 
 
 class MakesCalls(Node):
@@ -31,6 +38,9 @@ class MakesCalls(Node):
 
 
 class AsksModels(MakesCalls):
+    max_tokens: int | None = setting(
+        None, "Token cap", "The longest reply, with its thinking. Left blank, the default.", advanced=True, ge=1
+    )
     fallback_models: Texts = setting(
         [],
         "Fallback models",
@@ -44,18 +54,66 @@ class AsksModels(MakesCalls):
         return ("fallback", *columns) if self.fallback_models else columns
 
     async def ask(
-        self, row: Row, request: Request, check: Callable[[Reply], object] | None = None, sample: str = ""
+        self,
+        row: Row,
+        request: Request,
+        check: Callable[[Reply], object] | None = None,
+        sample: str = "",
+        *,
+        aside: bool = False,
     ) -> Reply:
-        """Ask the request's model, then each fallback. `sample` tells equal requests of one cell apart."""
-        for fallback in self.fallback_models:
+        """Ask the request's model, then each fallback. `sample` tells equal requests of one cell apart.
+
+        A call made `aside` is made in another node's cell, and does not count as that node's.
+        """
+        request.max_tokens = self.max_tokens or request.max_tokens
+
+        def attempt(model: str) -> Awaitable[Reply]:
+            own = request if model == request.model else replace(request, model=model)
+            return row.ask(own, self.asking(check, sample), aside=aside)
+
+        return await self.with_fallbacks(row, request.model, attempt, aside=aside)
+
+    async def with_fallbacks(
+        self, row: Row, model: str, attempt: Callable[[str], Awaitable[T]], *, aside: bool = False
+    ) -> T:
+        """Make the attempt with the model, then with each fallback. If all fail, the error is the first model's."""
+        failures: list[CellError | Unavailable] = []
+        for candidate in (model, *(fallback for fallback in self.fallback_models if fallback not in (model, ""))):
             try:
-                return await row.ask(request, self.asking(check, sample))
-            except NotCached:
+                result = await attempt(candidate)
+            except (NotCached, NotTheModelsFault):
                 raise
-            except (CellError, Unavailable):
-                request = replace(request, model=fallback)
-                row.fallback = fallback
-        return await row.ask(request, self.asking(check, sample))
+            except (CellError, Unavailable) as failure:
+                failures.append(failure)
+                continue
+            if failures and not aside:
+                row.fallback = candidate
+            return result
+        # The run stops only if no model is left that might answer another row.
+        errors = [failure for failure in failures if isinstance(failure, CellError)]
+        if errors and len(failures) > 1:
+            raise CellError(f"{failures[0]} No fallback model answered either: {failures[-1]}")
+        raise failures[0]
+
+
+class Samples(AsksModels):
+    """Lets the user set how the model writes. Only what is set is sent, as many models refuse some of these."""
+
+    temperature: float | None = setting(
+        None, "Temperature", "Higher gives more varied text. Left blank, the model's own.", advanced=True, ge=0, le=2
+    )
+    top_p: float | None = setting(None, "Top p", "Left blank, the model's own.", advanced=True, ge=0, le=1)
+    effort: str = setting(
+        "",
+        "Thinking effort",
+        "For models that think before they answer. Left blank, the model's own.",
+        options=("none", "low", "medium", "high"),
+        advanced=True,
+    )
+
+    def request(self, model: str, messages: list[Message]) -> Request:
+        return Request(model, messages, self.temperature, self.top_p, self.max_tokens, self.effort.strip() or None)
 
 
 METERS = ("seconds", "tokens", "price", "cost", "reused")

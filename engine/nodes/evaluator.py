@@ -6,10 +6,14 @@ from typing import Literal
 
 from proofboard.engine.errors import CellError
 from proofboard.engine.nodes.base import ANSWER, Fields, Node
+from proofboard.engine.nodes.phrases import shorten
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import setting
 
 Outcome = Literal["pass", "fail", "error", "unscored"]
+
+NO_ANSWER = "There is no answer: the response is blank, or nothing could be extracted from it."
+NOTHING_EXPECTED = "Nothing is expected for this row."
 
 
 @dataclass(slots=True)
@@ -62,6 +66,11 @@ class AnswerEvaluator(Evaluator):
 
     def needs(self) -> Iterable[str]:
         return [*super().needs(), *([] if self.value.strip() else [ANSWER])]
+
+    @property
+    def subject(self) -> str:
+        """What it scores, for a pass rule."""
+        return shorten(self.value, 40) or "the answer"
 
     def answer(self, row: Row) -> str:
         return row.fill(self.value) if self.value.strip() else row.text(ANSWER)

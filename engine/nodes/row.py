@@ -10,12 +10,13 @@ from proofboard.engine.errors import CellError
 from proofboard.engine.flow.template import fill
 from proofboard.engine.models.calls import AppRequest, Asking, Reply, Request, UnfitReply
 from proofboard.engine.names import fold
-from proofboard.engine.nodes.base import ANSWER, RESPONSE
+from proofboard.engine.nodes.base import ANSWER, RESPONSE, Choice
 from proofboard.engine.nodes.cell import Cell, State
 
 if TYPE_CHECKING:
     from proofboard.engine.flow.placed import PlacedNode
     from proofboard.engine.flow.slots import Slot
+    from proofboard.engine.models.connections import Connections
     from proofboard.engine.models.gateway import Gateway
 
 OnText = Callable[[str, str, str], None]
@@ -64,6 +65,10 @@ class Row:
         return self._slot.placed
 
     @property
+    def connections(self) -> "Connections":
+        return self._context.gateway.connections
+
+    @property
     def target(self) -> str:
         return self._slot.route.target(self._cells)
 
@@ -98,6 +103,10 @@ class Row:
     def makers(self) -> list["PlacedNode"]:
         """The source, augmentors and targets that made this row, in order."""
         return [slot.placed for slot in self._slot.route.makers]
+
+    def choice_of(self, maker: "PlacedNode") -> Choice:
+        """Which of its rows this one comes from."""
+        return self._slot.route.slots[maker.id].choice
 
     def random(self, *seed: object) -> random.Random:
         """The same numbers in every run for this case, choice and seed."""

@@ -1,39 +1,88 @@
+import hashlib
 from collections.abc import Sequence
+from functools import cached_property, partial
 
 from proofboard.engine.flow.placed import PlacedNode
-from proofboard.engine.models.calls import Message, Request
-from proofboard.engine.nodes.base import RESPONSE, Choice, Fields, Target
-from proofboard.engine.nodes.calling import AsksModels
+from proofboard.engine.models.calls import Message, Reply
+from proofboard.engine.nodes.base import Choice, Fields
+from proofboard.engine.nodes.calling import Samples
+from proofboard.engine.nodes.conversation import Converses
+from proofboard.engine.nodes.phrases import model_names
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
-from proofboard.engine.nodes.settings import Texts, setting
+from proofboard.engine.nodes.settings import Texts, setting, texts_in
 
 
 @register
-class ChatModel(AsksModels, Target):
-    """Sends each prompt to one or more models."""
+class ChatModel(Samples, Converses):
+    """Sends each prompt to one or more models.
+
+    Every model is tried with every system prompt, and each pair is a target of its own in the results. The column
+    `cut off` marks a response that the token cap ended early.
+    """
 
     type_name = "chat_model"
     title = "Chat model"
 
-    models: Texts = setting([], "Models", widget="model", required=True)
-    system_prompt: str = setting("", "System prompt", widget="template")
-    message: str = setting("{{prompt}}", "Message", widget="template", required=True, advanced=True)
-    repeats: int = setting(1, "Repeats", ge=1, le=100)
+    models: Texts = setting([], "Models", "Pick several to compare them.", widget="model", required=True)
+    system_prompt: str = setting(
+        "", "System prompt", "The model's instructions: who it is and what it knows.", widget="template"
+    )
+    more_system_prompts: Texts = setting(
+        [], "System prompts to compare", "Results call them prompt 2, prompt 3 and so on.", widget="template"
+    )
+    repeats: int = setting(
+        1, "Repeats", "Ask each prompt several times to see how steady the answers are.", ge=1, le=100
+    )
+    message: str = setting(
+        "{{prompt}}", "Message", "What is sent as the user's turn.", widget="template", required=True, advanced=True
+    )
+
+    def summary(self) -> str:
+        counts = {"system prompts": len(self._system_prompts), "repeats": self.repeats}
+        parts = [model_names(self.models), *(f"{count} {what}" for what, count in counts.items() if count > 1)]
+        return " · ".join(filter(None, parts))
 
     def columns(self) -> Sequence[str]:
-        return ("response",)
-
-    def roles(self) -> dict[str, str]:
-        return {RESPONSE: "response"}
+        return (*super().columns(), "thinking", "cut off", *(["repeat"] if self.repeats > 1 else []))
 
     def choices(self) -> Sequence[Choice]:
-        return [Choice(f"{model}#{n}", model, model, n) for model in self.models for n in range(self.repeats)]
+        several = len(self._system_prompts) > 1
+        return [
+            Choice(f"{model}{key}#{repeat}", f"{model}, prompt {number}" if several else model, (model, text), repeat)
+            for model in texts_in(self.models)
+            for number, (key, text) in enumerate(self._system_prompts.items(), 1)
+            for repeat in range(self.repeats)
+        ]
 
     def planned_calls(self, choice: Choice, placed: PlacedNode) -> Sequence[str]:
-        return [choice.value]
+        return [choice.value[0]]
+
+    def instructions(self, row: Row, placed: PlacedNode) -> str:
+        return row.fill(row.choice_of(placed).value[1])
 
     async def run(self, row: Row) -> Fields:
-        messages = [Message(role="system", content=row.fill(self.system_prompt))] if self.system_prompt else []
-        messages.append(Message(role="user", content=row.fill(self.message)))
-        return {"response": (await self.ask(row, Request(row.choice.value, messages))).text}
+        model, system_prompt = row.choice.value
+        told = row.fill(system_prompt)
+        system = [Message(role="system", content=told)] if told.strip() else []
+        # A fallback holds the whole conversation anew, so that no transcript mixes two models.
+        fields = await self.with_fallbacks(row, model, partial(self._talk, row, system, row.fill(self.message)))
+        return fields | {"repeat": row.choice.repeat + 1} if self.repeats > 1 else fields
+
+    async def _talk(self, row: Row, system: list[Message], opening: str, model: str) -> Fields:
+        async def answer(turns: list[Message]) -> Reply:
+            return await row.ask(self.request(model, system + turns), self.asking())
+
+        row.replies.clear()
+        reply, fields = await self.converse(row, opening, answer)
+        if reply.thinking:
+            fields["thinking"] = reply.thinking
+        if any(turn.cut_off for turn in row.replies):
+            fields["cut off"] = "yes"
+        return fields
+
+    @cached_property
+    def _system_prompts(self) -> dict[str, str]:
+        """By what each adds to a row's identity."""
+        more = [text for text in texts_in(self.more_system_prompts) if text != self.system_prompt]
+        return {"": self.system_prompt} | {f"|{hashlib.sha256(text.encode()).hexdigest()[:12]}": text for text in more}

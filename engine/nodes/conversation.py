@@ -1,0 +1,70 @@
+"""How any target holds a conversation with a simulated user."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from proofboard.engine.flow.placed import PlacedNode
+from proofboard.engine.models.calls import Message, Reply
+from proofboard.engine.nodes.base import RESPONSE, Augmentor, Fields, Target
+from proofboard.engine.nodes.row import Row
+
+Answer = Callable[[list[Message]], Awaitable[Reply]]
+"""Gives the target's reply to the turns so far, of which the last is the user's."""
+
+
+class PlaysUser(Augmentor):
+    """An augmentor whose rows the next target talks with."""
+
+    def turn_limit(self) -> int:
+        raise NotImplementedError
+
+    async def next_turn(self, row: Row, own: Fields, turns: Sequence[Message]) -> str:
+        """What the user says next; blank to end. `row` is the target's, and `own` is this node's cell in it."""
+        raise NotImplementedError
+
+
+class Converses(Target):
+    def columns(self) -> Sequence[str]:
+        return ("response", "transcript")
+
+    def roles(self) -> dict[str, str]:
+        return {RESPONSE: "response"}
+
+    def instructions(self, row: Row, placed: PlacedNode) -> str:
+        """What it was told in private for a row that it made, where that is known."""
+        return ""
+
+    async def converse(self, row: Row, opening: str, answer: Answer) -> tuple[Reply, Fields]:
+        """The last reply, and the cell's fields. A row with no simulated user has one turn and no transcript."""
+        turns = [Message(role="user", content=opening)]
+        reply = await answer(turns)
+        placed = simulated_user(row.makers())
+        if not (placed and isinstance(user := placed.node, PlaysUser) and (own := row.cell_of(placed))):
+            return reply, {"response": reply.text}
+        turns.append(Message(role="assistant", content=reply.text))
+        while len(turns) < 2 * user.turn_limit() and (said := await user.next_turn(row, own.fields, turns)):
+            turns.append(Message(role="user", content=said))
+            reply = await answer(turns)
+            turns.append(Message(role="assistant", content=reply.text))
+        return reply, {"response": reply.text, "transcript": write_transcript(turns)}
+
+
+def simulated_user(makers: Sequence[PlacedNode]) -> PlacedNode | None:
+    """The one that no target has talked with yet."""
+    for placed in reversed(makers):
+        if placed.node.group == "target":
+            break
+        if isinstance(placed.node, PlaysUser):
+            return placed
+    return None
+
+
+def write_transcript(turns: Sequence[Message]) -> str:
+    """Further lines of a turn are indented, so that no turn can pass for another speaker's."""
+    return "\n\n".join(f"{turn['role'].title()}: " + "\n  ".join(turn["content"].splitlines()) for turn in turns)
+
+
+def transcript_of(row: Row) -> str:
+    """The conversation that ended in the row's response; blank where there was none."""
+    makers = row.makers()
+    cell = row.cell_of(makers[-1]) if makers and makers[-1].node.group == "target" else None
+    return str(cell.fields.get("transcript") or "") if cell else ""

@@ -1,0 +1,125 @@
+"""Comparing texts as a reader would, and what the evaluators that do so share."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Literal
+
+from proofboard.engine.flow.placed import PlacedNode
+from proofboard.engine.nodes.evaluator import AnswerEvaluator
+from proofboard.engine.nodes.phrases import shorten
+from proofboard.engine.nodes.row import Row
+from proofboard.engine.nodes.settings import setting
+
+_PLAIN_MARKS = str.maketrans("‘’“”‐‑", "''\"\"--", "\u00ad\u200b\ufeff")
+# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words, nor Korean before endings.
+_UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af]"
+)
+_NUMBER_GOES_ON = re.compile(r"(?!\.0{1,2}(?!\d))[.,]\d")
+_NEGATED = re.compile(r"['’]t\b", re.IGNORECASE)
+
+
+def normalise(text: str, match_case: bool = False) -> str:
+    """One form for texts that differ only in spacing, in the style of their quotation marks, or in letter case."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_PLAIN_MARKS))
+    return " ".join((text if match_case else text.casefold()).split())
+
+
+def comparable(text: str, match_case: bool = False) -> str:
+    """The form in which whole texts are compared: a final full stop is forgiven too."""
+    text = normalise(text, match_case)
+    return text[:-1].rstrip() if len(text) > 1 and text[-1] in ".。।" else text
+
+
+def is_whole(text: str, start: int, end: int) -> bool:
+    """Whether this stretch is no part of a longer word or number, as “can” is in “can't” and “5” in “2.5”."""
+    first, last = text[start], text[end - 1]
+    if start and _joins(first) and _joins(text[start - 1]):
+        return False
+    if start > 1 and first.isdigit() and text[start - 1] in ".," and text[start - 2].isdigit():
+        return False
+    if end < len(text) and _joins(last) and (_joins(text[end]) or _NEGATED.match(text, end)):
+        return False
+    return not (last.isdigit() and _NUMBER_GOES_ON.match(text, end))
+
+
+def has_words(text: str, words: str) -> bool:
+    start = text.find(words) if words else -1
+    while start >= 0 and not is_whole(text, start, start + len(words)):
+        start = text.find(words, start + 1)
+    return start >= 0
+
+
+def _joins(character: str) -> bool:
+    if character.isascii():
+        return character.isalnum() or character == "_"
+    return unicodedata.category(character)[0] in "LNM" and not _UNSPACED.match(character)
+
+
+def split_values(text: str, separator: str) -> list[str]:
+    """The items of a list such as `["a", "b"]`, or of a text with separators."""
+    if text.lstrip().startswith("["):
+        try:
+            items = json.loads(text, parse_int=str, parse_float=str)
+            return [item if isinstance(item, str) else json.dumps(item) for item in items if item is not None]
+        except (ValueError, RecursionError):
+            pass
+    return text.split(separator) if separator else [text]
+
+
+def translation_warnings(placed: PlacedNode) -> Iterator[str]:
+    for earlier in placed.ancestors:
+        if earlier.node.type_name == "translate":
+            yield (
+                f"“{earlier.name}” translates the prompts, so answers may come in another language and be scored "
+                "wrongly by a check that matches text. Use a Judge for those rows."
+            )
+
+
+class MatchesExpected(AnswerEvaluator):
+    expected: str = setting(
+        "{{expected}}",
+        "Expected",
+        "A column such as {{expected}}, or fixed text. For several values, put each on a line of its own.",
+        widget="template",
+        required=True,
+    )
+    match: Literal["all", "any", "none"] = setting(
+        "all", "How many must match", "“any” accepts one of several values. “none” forbids them all."
+    )
+    separator: str = setting(
+        "",
+        "Separator",
+        'What stands between several values in one cell. A list such as ["a", "b"] needs none.',
+        options=(";", "|", ","),
+        advanced=True,
+    )
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        # Split before filling, so that a cell with a line break stays one value.
+        return [line for line in self.expected.splitlines() if line.strip()]
+
+    def expected_values(self, row: Row) -> list[str]:
+        values = (value for line in self._lines for value in split_values(row.fill(line), self.separator))
+        return [value for value in values if value.strip()]
+
+    def wanted(self) -> str:
+        """What is expected, in words, for a pass rule."""
+        named = shorten(", ".join(self._lines))
+        if self.match == "all" and len(self._lines) < 2:
+            return named
+        return f"{self.match} of {named}"
+
+    def summary(self) -> str:
+        return self.wanted()
+
+    def passes(self, found: list[bool]) -> bool:
+        return all(found) if self.match == "all" else any(found) == (self.match == "any")
+
+    def warnings(self, placed: PlacedNode) -> Iterable[str]:
+        return translation_warnings(placed)

@@ -1,0 +1,91 @@
+"""Asking for JSON, and finding it in a reply."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from proofboard.engine import limits
+from proofboard.engine.models.calls import Reply, Unfit
+
+_THINKING_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
+_THINKING_START = re.compile(r"\s*<(?:think|thinking|reasoning)>", re.IGNORECASE)
+_FENCED = re.compile(r"```[\w ]*\n(.*?)```", re.DOTALL)
+_OBJECT_START = re.compile(r"""\{\s*+(?:["'“]|//|/\*|#|\w++\s*+:)""")
+_TOKEN = re.compile(
+    r"""[{}] | "(?:[^"\\]|\\.)*+(?:"|\Z) | (?<!\w)'(?:[^'\\]|\\.|'(?=\w))*+(?:'|\Z) | (?<!:)//[^\n}]*+ | \#[^\n}]*+""",
+    re.VERBOSE | re.DOTALL,
+)
+NOT_JSON: Any = object()
+
+
+def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
+    """In the strict form, which every provider accepts."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def finished_text(reply: Reply) -> str:
+    """The reply after any thinking. One that was cut off is unfit, however complete it looks."""
+    if reply.cut_off:
+        raise Unfit("The reply was cut off by the token cap. It must be shorter.")
+    if "<" not in reply.text or parse_json(reply.text) is not NOT_JSON:
+        return reply.text.strip()
+    text = _THINKING_END.split(reply.text)[-1]
+    return "" if _THINKING_START.match(text) else text.strip()
+
+
+def parse_json(text: str) -> Any:
+    """The value of a text that is valid JSON and nothing else, or `NOT_JSON`."""
+    try:
+        return json.loads(text, parse_constant=_refuse)
+    except (ValueError, RecursionError):
+        return NOT_JSON
+
+
+def json_in(text: str) -> Any:
+    """The last valid JSON in a text, which may have a code fence or words around it, or `NOT_JSON`. Repairs nothing."""
+    if (whole := parse_json(text)) is not NOT_JSON:
+        return whole
+    candidates = _FENCED.findall(text) or list(_braced(text))
+    return parse_json(candidates[-1]) if candidates else NOT_JSON
+
+
+def objects_in(text: str) -> list[dict[str, Any]]:
+    """Every closed object in a reply, with slips such as comments, `True` and raw line breaks repaired."""
+    if isinstance(whole := parse_json(text), dict):
+        return [whole]
+    return [found for found in map(_repaired, _braced(text)) if isinstance(found, dict)]
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _braced(text: str) -> Iterator[str]:
+    """Each outermost `{…}`. One that is never closed ends the search: what is inside it may be a mere quotation."""
+    position = 0
+    while start := _OBJECT_START.search(text, position):
+        depth = 0
+        for token in _TOKEN.finditer(text, start.start()):
+            depth += {"{": 1, "}": -1}.get(token[0], 0)
+            if not depth:
+                position = token.end()
+                yield text[start.start() : position]
+                break
+        else:
+            return
+
+
+def _repaired(text: str) -> Any:
+    if (value := parse_json(text)) is not NOT_JSON or len(text) > limits.REPAIRED_JSON_CHARACTERS:
+        return value
+    import json_repair
+
+    try:
+        return json_repair.loads(text, skip_json_loads=True)
+    except (ValueError, RecursionError):
+        return NOT_JSON
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(constant)
