@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
-import chardet
-
 from proofboard.engine import limits
 from proofboard.engine.errors import UserError
 
@@ -18,6 +16,8 @@ _FENCE = re.compile(r"```\w*\s*")
 
 
 def detect_encoding(path: Path) -> str:
+    import chardet
+
     with path.open("rb") as file:
         start = file.read(_EXAMINED_BYTES)
     encoding = chardet.detect(start, max_bytes=_EXAMINED_BYTES, include_encodings=_DETECTED)["encoding"]

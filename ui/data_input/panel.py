@@ -1,5 +1,6 @@
 """The data picker in the settings panel."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,38 +9,38 @@ import streamlit as st
 from proofboard.engine.errors import UserError
 from proofboard.engine.files.library import store_upload, uploads
 from proofboard.engine.files.table import ENDINGS, Table
-from proofboard.engine.flow.graph import NodeSpec
+from proofboard.engine.nodes.base import Place
+from proofboard.engine.nodes.sources.dataset import Dataset
+from proofboard.engine.workspace import Workspace
 from proofboard.ui.data_input.dialogs import open_grid, paste_dialog
 from proofboard.ui.data_input.editing import Editing
 from proofboard.ui.data_input.preview import choose_sheet, corrections, describe, show_rows, view_dialog
-from proofboard.ui.text import plain, show_error
+from proofboard.ui.text import plain
 
 _PREVIEW_ROWS = 4
 
 
-def data_input(node: NodeSpec, flow_folder: Path, key: str) -> dict[str, Any] | None:
-    """Draws a dataset's data. Returns the settings that the user has just changed, to be laid over the node's own."""
-    editing = Editing.of(node.settings, flow_folder, key)
-    changes = editing.take_changes()
-    dataset = editing.dataset
+def data_input(dataset: Dataset, flow_folder: Path, key: str) -> dict[str, Any] | None:
+    """Draws a dataset's data. If the user has just changed settings, returns those instead, to be saved first."""
+    editing = Editing(dataset, Place(flow_folder, Workspace()), key)
+    if changes := editing.take_changes():
+        return changes
     if dataset.file or dataset.rows:
         _current_data(editing)
         with st.expander("Use other data"):
             _other_data(editing)
     else:
         _other_data(editing)
-    return changes
+    return None
 
 
 def _current_data(editing: Editing) -> None:
     dataset = editing.dataset
     st.markdown(f"**{plain(dataset.file.strip() or 'Typed cases')}**")
     table: Table | None = None
-    try:
+    with suppress(UserError):  # It is among the node's problems, which the panel shows above.
         table, _ = dataset.read(editing.place)
-    except UserError as error:
-        show_error(error)
-    else:
+    if table:
         choose_sheet(editing, table.found)
         st.caption(plain(f"{describe(table)}. {table.found.summary}"))
         show_rows(table, _PREVIEW_ROWS)

@@ -66,14 +66,9 @@ def corrections(editing: Editing, found: Found | None) -> None:
     """`found` is None where the file could not be read, and any correction may help."""
     dataset = editing.dataset
 
-    def bound(name: str, automatic: object = "") -> dict[str, Any]:
+    def bound(name: str) -> dict[str, Any]:
         key = editing.widget_key(f"{name}-{getattr(dataset, name)}")
-
-        def changed() -> None:
-            value = st.session_state[key]
-            editing.change(**{name: automatic if value is None else value})
-
-        return {"key": key, "on_change": changed}
+        return {"key": key, "on_change": lambda: editing.change(**{name: st.session_state[key]})}
 
     def choose(label: str, name: str, choices: Mapping[str, str]) -> None:
         current = getattr(dataset, name)
@@ -89,7 +84,7 @@ def corrections(editing: Editing, found: Found | None) -> None:
                 value=dataset.header_row,
                 placeholder=_AUTOMATIC,
                 help="Enter 0 if the columns have no names.",
-                **bound("header_row", None),
+                **bound("header_row"),
             )
         if found is None or found.separator:
             choose("Separator", "separator", SEPARATOR_CHOICES)

@@ -2,7 +2,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from proofboard.engine import limits
 from proofboard.engine.errors import CellError, UserError
@@ -13,6 +13,7 @@ from proofboard.engine.nodes.calling import AsksModels
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.settings import Texts, setting
 from proofboard.engine.nodes.sources.case_writing import Brief, Case, share_out, write_cases
+from proofboard.engine.nodes.structured import finished_text, object_schema, objects_in
 from proofboard.engine.wording import count
 
 if TYPE_CHECKING:
@@ -120,7 +121,9 @@ class Generate(AsksModels, Source):
         fields = self._fields()
         example = ", ".join(f'"{name}": "..."' for name in fields)
         form = f'Write test cases, with the user text as `prompt`. Reply in JSON: {{"cases": [{{{example}}}]}}'
-        schema = _object({"cases": {"type": "array", "items": _object({name: {"type": "string"} for name in fields})}})
+        schema = object_schema(
+            {"cases": {"type": "array", "items": object_schema({name: {"type": "string"} for name in fields})}}
+        )
         messages = [Message(role="system", content=form), Message(role="user", content=message)]
         asking = replace(self.asking(partial(_read, fields), f"{sample}/{call}"), fresh=fresh)
         *earlier, last = self.model, *self.fallback_models
@@ -138,15 +141,9 @@ class Generate(AsksModels, Source):
         return [case | credit for case in _read(fields, reply)]
 
 
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
 def _read(fields: list[str], reply: Reply) -> list[Case]:
-    import json_repair
-
-    document = json_repair.loads(reply.text)
-    cases = document.get("cases") if isinstance(document, dict) else document
+    objects = objects_in(finished_text(reply))
+    cases = objects[-1].get("cases") if objects else None
     if not isinstance(cases, list) or not all(
         isinstance(case, dict) and all(type(case.get(name)) in (str, int, float) for name in fields) for case in cases
     ):
