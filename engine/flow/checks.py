@@ -12,7 +12,6 @@ from proofboard.engine.flow.slots import Slot
 from proofboard.engine.models.connections import Connections
 from proofboard.engine.names import find_name, fold, suggest
 from proofboard.engine.nodes.base import ANSWER, EXPECTED, FIRST_PROMPT, PROMPT, RESPONSE, RowMaker
-from proofboard.engine.nodes.evaluator import Contest
 from proofboard.engine.nodes.registry import node_type
 from proofboard.engine.nodes.settings import applies, settings_of
 
@@ -125,5 +124,5 @@ def _of_rows(placed: PlacedNode, slots: list[Slot]) -> Iterator[str]:
         yield "It has no cases. Add at least one row of data."
     if isinstance(placed.node, RowMaker) and not placed.node.choices():
         yield "Nothing is chosen, so it would make no rows. Choose at least one option."
-    if isinstance(placed.node, Contest) and slots and all(s.contest and len(s.contest.rivals) < 2 for s in slots):
+    if placed.is_contest and slots and all(s.contest and len(s.contest.rivals) < 2 for s in slots):
         yield "It compares targets, and only one reaches it. Give the target a second model or system prompt."

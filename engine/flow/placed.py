@@ -5,6 +5,7 @@ from functools import cached_property
 
 from proofboard.engine.nodes.base import Node, Shape
 from proofboard.engine.nodes.calling import MakesCalls
+from proofboard.engine.nodes.evaluator import Contest
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class PlacedNode:
 
     def __post_init__(self) -> None:
         self.ancestors = list(dict.fromkeys(node for parent in self.parents for node in (*parent.ancestors, parent)))
+
+    @property
+    def is_contest(self) -> bool:
+        return isinstance(self.node, Contest)
 
     @cached_property
     def meters(self) -> tuple[str, ...]:

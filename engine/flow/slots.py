@@ -17,7 +17,6 @@ from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.flow.route import Route
 from proofboard.engine.nodes.base import KEPT, RESPONSE, Augmentor, Choice, RowMaker
 from proofboard.engine.nodes.cell import Cell
-from proofboard.engine.nodes.evaluator import Contest
 
 NO_CHOICE = Choice("", "")
 
@@ -106,23 +105,22 @@ class Layout:
             return leaving
         if isinstance(node, RowMaker):
             return []
-        contests: dict[Route, Slot] = self._hold_contests(placed, arriving) if isinstance(node, Contest) else {}
-        slots = [self._add(placed, route) for route in arriving]
-        for slot in slots if contests else ():
-            slot.contest = contests[slot.route]
-            slot.contest.rivals.append(slot)
+        slots = self._contests(placed, arriving) if placed.is_contest else [self._add(placed, r) for r in arriving]
         return [slot.route.then(slot, makes_row=False) for slot in slots]
 
-    def _hold_contests(self, placed: PlacedNode, arriving: list[Route]) -> dict[Route, Slot]:
+    def _contests(self, placed: PlacedNode, arriving: list[Route]) -> list[Slot]:
         rivals: dict[object, list[Route]] = {}
         for route in arriving:
             variant = tuple((slot.placed.id, slot.choice.key) for slot in route.made_by("augmentor"))
             rivals.setdefault((route.source, variant, route.repeat), []).append(route)
-        contests = {}
+        slots = []
         for routes in rivals.values():
             contest = self._add(placed, routes[0], Choice("contest", "", len(routes)))
-            contests |= dict.fromkeys(routes, contest)
-        return contests
+            contest.rivals = [self._add(placed, route) for route in routes]
+            for rival in contest.rivals:
+                rival.contest = contest
+            slots += contest.rivals
+        return slots
 
     def _add(self, placed: PlacedNode, route: Route, choice: Choice = NO_CHOICE) -> Slot:
         if len(self.slots) >= limits.CELLS_PER_CASE:

@@ -11,7 +11,7 @@ from pathlib import Path
 from proofboard.engine.errors import UserError
 from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.flow.plan import Plan
-from proofboard.engine.nodes.evaluator import Contest, Evaluator
+from proofboard.engine.nodes.evaluator import Evaluator
 from proofboard.engine.runs import schema
 from proofboard.engine.runs.schema import About, Label, Options, Progress, StoredLayout, StoredNode, StoredSlot
 from proofboard.engine.runs.store import DATABASE, Run, connect
@@ -86,5 +86,5 @@ def _describe_node(placed: PlacedNode) -> StoredNode:
     )
     if isinstance(node, Evaluator):
         stored.pass_rule, stored.score_range = node.pass_rule(), node.score_range()
-        stored.contest = isinstance(node, Contest)
+        stored.contest = placed.is_contest
     return stored

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from proofboard.engine import load
-from tests.support.flows import cases, chain, graph, node, rows_of, run_flow, save
+from tests.support.flows import cases, chain, graph, node, rows_of, run_flow, save, without_meters
 from tests.support.provider import error
 
 TEN = cases(*({"prompt": f"Where is my order number {n}?", "expected": "soon"} for n in range(10)))
@@ -37,10 +37,6 @@ SHAPES = {
     "prompts": (chain(TEN, *PROMPTS), 10, 30),
     "pairwise": (chain(TEN, TWO_BOTS, PAIRWISE), 20, 40),
 }
-
-
-def without_meters(rows):
-    return [{k: v for k, v in row.items() if not k.endswith((".seconds", ".reused", ".cost"))} for row in rows]
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -48,3 +48,7 @@ def rows_of(results):
     with results.open() as run:
         columns = run.layout.columns
         return [dict(zip(columns, row[2:], strict=True)) for row in run.db.execute("SELECT * FROM rows ORDER BY id")]
+
+
+def without_meters(rows):
+    return [{k: v for k, v in row.items() if not k.endswith((".seconds", ".reused", ".cost"))} for row in rows]
