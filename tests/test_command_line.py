@@ -63,7 +63,7 @@ def test_a_baseline_asks_the_targets_again_and_finds_the_regression(flow, worksp
     assert len(provider.requests) == 16
     change = json_of("compare", before, "latest")["evaluators"]["Right"]
     assert (change["better"], change["worse"], change["same"], change["difference"]) == (0, 2, 6, -0.25)
-    assert "2 worse" in proofboard("compare", before, "latest").stdout
+    assert "2 rows worse" in proofboard("compare", before, "latest").stdout
     assert proofboard("run", flow, "--baseline", workspace.runs / before, "--allowed-drop", "0.5").returncode == 0
 
 

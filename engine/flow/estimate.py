@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from proofboard.engine.errors import CellError
@@ -37,12 +37,15 @@ class Estimate:
     """The models and apps that would be called and have no known price."""
 
 
-def estimate(plan: Plan, *, limit: int | None = None, use_cache: bool = True) -> Estimate:
-    """For a plan without problems. Past 10,000 cells, the cache is looked at for a random sample of the cases."""
+def estimate(plan: Plan, *, limit: int | None = None, fresh: Collection[str] = ()) -> Estimate:
+    """For a plan without problems. The nodes in `fresh`, and so all after them, ask again whatever the cache holds.
+
+    Past 10,000 cells, the cache is looked at for a random sample of the cases.
+    """
     cases = sum(plan.cases.values())
     share = min(1, limit / cases) if limit else 1
     calling = {slot: models for slot in plan.layout.slots if (models := slot.planned_calls())}
-    tried = _try_on_cache(plan, limit) if calling else {}
+    tried = _try_on_cache(plan, limit, frozenset(fresh)) if calling else {}
 
     calls: Counter[str] = Counter()
     tokens_in: Counter[str] = Counter()
@@ -51,11 +54,11 @@ def estimate(plan: Plan, *, limit: int | None = None, use_cache: bool = True) ->
         cells = tried.get(slot.index, [])
         count = 1 if slot.placed.shape else round(plan.cases[slot.source] * share)
         if slot.placed.shape:
-            missing = float(not tried or not use_cache)
+            missing = float(not tried)
         else:
             reached = [cell for cell in cells if cell.state is not State.ABSENT]
             count = round(count * len(reached) / len(cells)) if cells else count
-            missing = sum(cell.retry for cell in reached) / len(reached) if reached and use_cache else 1
+            missing = sum(cell.retry for cell in reached) / len(reached) if reached else 1
         sizes = [size for cell in cells for size in _request_tokens(cell)]
         own_text = estimate_tokens([{"role": "user", "content": slot.placed.node.model_dump_json()}])
         size = sum(sizes) // len(sizes) if sizes else own_text + _TOKENS_OF_UNSEEN_TEXT
@@ -71,13 +74,13 @@ def estimate(plan: Plan, *, limit: int | None = None, use_cache: bool = True) ->
     return Estimate(round(plan.rows * share), calls.total(), round(cached), cost, _time(connections, calls), unpriced)
 
 
-def _try_on_cache(plan: Plan, limit: int | None) -> dict[int, list[Cell]]:
+def _try_on_cache(plan: Plan, limit: int | None, fresh: frozenset[str]) -> dict[int, list[Cell]]:
     """The cells of some cases by slot, as far as the cache has their answers. The others are errors."""
 
     async def attempt() -> dict[int, list[Cell]]:
         count = max(1, _CELLS_TO_TRY // len(plan.layout.slots))
         async with Gateway(plan.place.workspace, only_cached=True) as gateway:
-            tried = await try_cases(plan, Context(gateway, estimating=True), min(count, limit or count))
+            tried = await try_cases(plan, Context(gateway, fresh, estimating=True), min(count, limit or count))
         return {
             slot.index: [one.cells[slot.index] for one in tried if one.case.source == slot.source]
             for slot in plan.layout.slots

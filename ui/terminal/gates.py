@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from proofboard.engine.analysis.gates import missed_baseline, missed_gates
 from proofboard.engine.analysis.summary import Summary
 from proofboard.engine.api import LoadedFlow
 from proofboard.engine.errors import UserError
@@ -31,13 +32,10 @@ class Gates:
             return replace(self, baseline=str(run.folder))
 
     def missed(self, run: Run, summary: Summary) -> list[str]:
-        if self.fail_under is None and self.baseline is None:
-            return []
-        from proofboard.engine.analysis.compare import compare_runs
-        from proofboard.engine.analysis.gates import missed_baseline, missed_gates
-
         missed = [] if self.fail_under is None else missed_gates(summary, self.fail_under)
         if self.baseline is not None:
+            from proofboard.engine.analysis.compare import compare_runs
+
             with Run(Path(self.baseline)) as before:
                 missed += missed_baseline(compare_runs(before, run, self.targets), self.allowed_drop)
         return missed
