@@ -12,6 +12,7 @@ from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.runs.store import Run
 
 _ALWAYS_CLASSES = 12
+_SEVERAL_EXPECTED = " | "
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class Confusion:
 def confusion(run: Run, evaluator: str, target: str | None = None, variant: str | None = None) -> Confusion | None:
     """None unless the evaluator is an Equals whose expected texts are classes, that is, few and recurring."""
     node = evaluator_named(run, evaluator)
-    if node.type != "equals":
+    spec = run.flow.node(node.id)
+    if node.type != "equals" or (spec and spec.settings.get("match") == "none"):
         return None
     columns = f"{node.name}.expected", f"{node.name}.compared"
     expected, answered = (text_sql(run, column) for column in columns)
@@ -67,7 +69,8 @@ def confusion(run: Run, evaluator: str, target: str | None = None, variant: str 
         query = f"SELECT DISTINCT {expected} FROM rows WHERE {expected} != '' LIMIT {limits.BREAKDOWN_VALUES + 1}"
         names = {name for [name] in run.db.execute(query)}
         [cases] = run.db.execute("SELECT count(*) FROM cases").fetchone()
-        if not names or len(names) > min(limits.BREAKDOWN_VALUES, max(_ALWAYS_CLASSES, cases * 0.8)):
+        most = min(limits.BREAKDOWN_VALUES, max(_ALWAYS_CLASSES, cases * 0.8))
+        if not 0 < len(names) <= most or any(_SEVERAL_EXPECTED in name for name in names):
             return None
         groups = [g for g in groups_of(run, node.name) if target in (None, g.target) and variant in (None, g.variant)]
         scored = f"scores JOIN rows ON rows.id = row WHERE grp IN {ids_sql(groups)} AND outcome IN ('pass', 'fail')"
