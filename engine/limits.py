@@ -24,6 +24,7 @@ NESTING = 50
 
 REPLY_BYTES = 10 * MB
 STREAM_BYTES = 50 * MB  # A streamed reply spends some 200 bytes on each token.
+CURL_CHARACTERS = 200_000
 PATTERN_SECONDS = 1.0
 PATTERN_REPEATS = 100_000  # Nested counts such as (a{1000}){1000} are unrolled in memory.
 REPAIRED_JSON_CHARACTERS = 20_000
@@ -35,3 +36,5 @@ MEANING_EXPECTED_TOKENS = 400
 
 BREAKDOWN_VALUES = 300
 """Different values of a column that results are charted by, and classes in a confusion matrix."""
+REVIEW_SAMPLE = 500
+"""Rows offered for labelling, for each evaluator and target."""
