@@ -69,6 +69,6 @@ def _install(requirement: str) -> None:
     pip = (program("python"), "-m", "pip", "install", "--disable-pip-version-check")
     uv = (program("uv"), "pip", "install", "--python", program("python"), "--compile-bytecode", "--system-certs")
     # uv is several times quicker, but only pip follows a company's pip settings.
-    has_uv = bool(shutil.which(program("uv"))) or succeeds(*pip, "--quiet", "uv")
+    has_uv = bool(shutil.which(program("uv"))) or succeeds(*pip, "--quiet", "uv>=0.14,<0.15")
     if not ((has_uv and succeeds(*uv, "--quiet", "-e", requirement)) or succeeds(*pip, "-e", requirement)):
         sys.exit("Proofboard could not be installed: see above. Check your internet connection, then try again.")

@@ -19,7 +19,7 @@ WHOLE_ANSWER_TOKENS = 300
 SENTENCE_TOKENS = 120
 SHORT_ANSWER_TOKENS = 48
 
-NO_ANSWER = "Hello."
+EMPTY_REPLY = "Hello."
 _SENTENCE = re.compile(r"\S.*?(?:[.!?][\"'”’)*]*(?=\s+[^\sa-z])|(?=\n)|$)")
 _ABBREVIATION_OR_LIST_NUMBER = re.compile(r"(?:^\d+|\b[A-Z]|\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e))\.$")
 _YES_OR_NO = re.compile(r"(yes|no)\W*", re.IGNORECASE)
@@ -49,7 +49,7 @@ def readings(claim: Claim, count: Count) -> list[Reading]:
         spans.append(whole)
     found = [Reading(span, _as_sentence(answer[slice(*span)])) for span in spans]
     if length <= WHOLE_ANSWER_TOKENS and (question := _question(claim, count)):
-        found.append(Reading(whole, f"{question} {_as_sentence(answer)}", f"{question} {NO_ANSWER}"))
+        found.append(Reading(whole, f"{question} {_as_sentence(answer)}", f"{question} {EMPTY_REPLY}"))
     return found
 
 

@@ -1,19 +1,19 @@
-import re
-import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from decimal import Decimal
+from typing import Literal
 
+from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.models.calls import Asking
 from proofboard.engine.models.local.agreement import Agreement, Claim
 from proofboard.engine.models.local.catalog import MEANING_MODELS
 from proofboard.engine.nodes.base import FIRST_PROMPT, Choice
-from proofboard.engine.nodes.evaluator import AnswerEvaluator, Verdict
+from proofboard.engine.nodes.evaluator import NO_ANSWER, NOTHING_EXPECTED, AnswerEvaluator, Verdict
+from proofboard.engine.nodes.matching import comparable
+from proofboard.engine.nodes.numerals import numbers_in, show
+from proofboard.engine.nodes.phrases import shorten
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import setting
-
-if TYPE_CHECKING:
-    from proofboard.engine.flow.placed import PlacedNode
 
 _MODELS = dict(zip(("large", "small"), MEANING_MODELS, strict=True))
 
@@ -41,7 +41,7 @@ class Meaning(AnswerEvaluator):
     )
 
     def pass_rule(self) -> str:
-        return "the answer says what is expected, in any words"
+        return f"{self.subject} says what is expected, in any words"
 
     def columns(self) -> Sequence[str]:
         return (*super().columns(), "reused")
@@ -49,22 +49,23 @@ class Meaning(AnswerEvaluator):
     def waits(self) -> bool:
         return True
 
-    def planned_calls(self, choice: Choice, placed: "PlacedNode") -> Sequence[str]:
+    def planned_calls(self, choice: Choice, placed: PlacedNode) -> Sequence[str]:
         return [f"local/{_MODELS[self.size]}"]
 
     async def evaluate(self, row: Row) -> Verdict:
         answer, expected = self.answer(row).strip(), row.fill(self.expected).strip()
         if not expected:
-            return Verdict(None, "Nothing is expected for this row.")
+            return Verdict(None, NOTHING_EXPECTED)
         if not answer:
-            return Verdict(False, "The answer is empty.")
-        if answer.removesuffix(".").casefold() == expected.removesuffix(".").casefold():
+            return Verdict(False, NO_ANSWER)
+        if comparable(answer) == comparable(expected):
             return Verdict(True, "The answer is the expected text.")
-        if missed := _missed_figure(answer, expected):
-            return Verdict(False, f"The answer has other figures than the expected {missed}.")
+        given, wanted = _long_figures(answer), _long_figures(expected)
+        if wanted - given and given - wanted:
+            return Verdict(False, f"The answer has {show(min(given - wanted))}, but not {show(min(wanted - given))}.")
         claim = Claim(str(row.value(FIRST_PROMPT) or ""), answer, expected)
         found = Agreement.of(await row.ask(claim.request(_MODELS[self.size]), Asking()))
-        passage = textwrap.shorten(answer[found.start : found.end], 200, placeholder=" …")
+        passage = shorten(answer[found.start : found.end], 200)
         if found.supports >= self.pass_mark:
             return Verdict(True, f"Supported by: “{passage}”", found.supports)
         # In a passage about something else, the model sees contradictions that are not there.
@@ -73,13 +74,6 @@ class Meaning(AnswerEvaluator):
         return Verdict(False, f"The answer {verb} what is expected.", found.supports)
 
 
-def _missed_figure(answer: str, expected: str) -> str | None:
-    """The model takes 12,354 for 12,345. Long figures are seldom reworded, so their digits are compared."""
-    given, wanted = _long_figures(answer), _long_figures(expected)
-    missed = [figure for digits, figure in wanted.items() if digits not in given]
-    return missed[0] if missed and given.keys() - wanted.keys() else None
-
-
-def _long_figures(text: str) -> dict[str, str]:
-    figures = {re.sub(r"[.,]0{1,2}$|[.,]", "", figure): figure for figure in re.findall(r"\d+(?:[.,]\d+)*", text)}
-    return {digits: figure for digits, figure in figures.items() if len(digits) >= 3}
+def _long_figures(text: str) -> set[Decimal]:
+    """The model takes 12,354 for 12,345. Numbers of three digits or more are seldom reworded, so they are compared."""
+    return {number for number in numbers_in(text, len(text)) if len(show(abs(number)).replace(".", "")) >= 3}
