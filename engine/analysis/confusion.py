@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from proofboard.engine import limits
-from proofboard.engine.analysis.groups import evaluator_named, groups_of, ids_sql, snapshot, text_sql
+from proofboard.engine.analysis.groups import SCORED, evaluator_named, groups_of, ids_sql, snapshot, text_sql
 from proofboard.engine.analysis.intervals import Estimate, Sums
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.runs.store import Run
@@ -73,7 +73,7 @@ def confusion(run: Run, evaluator: str, target: str | None = None, variant: str 
         if not 0 < len(names) <= most or any(_SEVERAL_EXPECTED in name for name in names):
             return None
         groups = [g for g in groups_of(run, node.name) if target in (None, g.target) and variant in (None, g.variant)]
-        scored = f"scores JOIN rows ON rows.id = row WHERE grp IN {ids_sql(groups)} AND outcome IN ('pass', 'fail')"
+        scored = f"scores JOIN rows ON rows.id = row WHERE grp IN {ids_sql(groups)} AND {SCORED}"
         cells, expecting, answering = _count(run, f"SELECT unit, {expected}, {answered} FROM {scored}", names)
     rows, answers = Counter[str](), Counter[str | None]()
     mistakes: dict[str, list[tuple[str | None, int]]] = {name: [] for name in names}
@@ -86,8 +86,8 @@ def confusion(run: Run, evaluator: str, target: str | None = None, variant: str 
         ClassFigure(
             name,
             rows[name],
-            precision=_share(cells[name, name], answers[name], answering[name]),
-            recall=_share(cells[name, name], rows[name], expecting[name]),
+            precision=Sums.of_share(cells[name, name], answers[name], answering[name]).estimate(),
+            recall=Sums.of_share(cells[name, name], rows[name], expecting[name]).estimate(),
             selection=Selection(node.name, variant, target, column=columns[0], value=name),
             mistaken_for=mistakes[name],
         )
@@ -111,8 +111,3 @@ def _count(
         for answer in {answer for _, answer in pairs}:
             answering[answer] += 1
     return cells, expecting, answering
-
-
-def _share(hits: int, rows: int, cases: int) -> Estimate | None:
-    """A share of rows, with the interval that so many cases allow."""
-    return Sums(cases, cases * hits / rows, cases * hits / rows).estimate() if rows else None

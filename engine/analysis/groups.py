@@ -11,6 +11,7 @@ from proofboard.engine.runs.schema import StoredNode
 from proofboard.engine.runs.store import Run
 
 PASS, FAIL, ERROR, UNSCORED, TIE = range(5)
+SCORED = "outcome IN ('pass', 'fail')"
 OUTCOME_CODE = f"""CASE outcome WHEN 'pass' THEN {PASS} WHEN 'fail' THEN {FAIL} WHEN 'error' THEN {ERROR}
                    ELSE iif(score IS NULL, {UNSCORED}, {TIE}) END"""
 """SQL on `scores`. Outside a contest, a tie is just another unscored row."""

@@ -23,6 +23,11 @@ class Sums:
     total: float = 0
     squares: float = 0
 
+    @classmethod
+    def of_share(cls, hits: int, rows: int, cases: int) -> "Sums":
+        """A share of rows, taken to be no surer than if all the rows of a case came out alike."""
+        return cls(cases, cases * hits / rows, cases * hits / rows) if rows else cls()
+
     def add(self, value: float, times: int = 1) -> None:
         self.cases += times
         self.total += times * value

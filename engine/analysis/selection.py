@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, Self, get_args
 
-from proofboard.engine.analysis.groups import Group, column_sql, evaluator_named, groups_of, ids_sql, text_sql
+from proofboard.engine.analysis.groups import SCORED, Group, column_sql, evaluator_named, groups_of, ids_sql, text_sql
 from proofboard.engine.flow.route import ORIGINAL
 from proofboard.engine.nodes.evaluator import Outcome
 from proofboard.engine.runs.store import Run
@@ -13,12 +13,11 @@ from proofboard.engine.runs.store import Run
 Change = Literal["broke", "improved", "unstable"]
 Condition = tuple[str, list[str | float]]
 
-_SCORED = "outcome IN ('pass', 'fail')"
-_UNSTABLE = f"""{_SCORED} AND (unit, grp) IN (
-    SELECT unit, grp FROM scores WHERE grp IN {{chosen}} AND {_SCORED}
+_UNSTABLE = f"""{SCORED} AND (unit, grp) IN (
+    SELECT unit, grp FROM scores WHERE grp IN {{chosen}} AND {SCORED}
     GROUP BY unit, grp HAVING min(outcome) < max(outcome))"""
 _CHANGED = f"""outcome = '{{outcome}}' AND unit IN (
-    SELECT unit FROM scores WHERE grp IN {{both}} AND {_SCORED} GROUP BY unit
+    SELECT unit FROM scores WHERE grp IN {{both}} AND {SCORED} GROUP BY unit
     HAVING avg(outcome = 'pass') FILTER (WHERE grp IN {{chosen}}) {{sign}}
            avg(outcome = 'pass') FILTER (WHERE grp NOT IN {{chosen}}))"""
 

@@ -1,0 +1,1 @@
+"""Checking an evaluator against labels."""

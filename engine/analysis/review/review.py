@@ -1,0 +1,135 @@
+"""A review of one evaluator's verdicts on one target in one run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+from proofboard.engine import limits
+from proofboard.engine.analysis.groups import evaluator_named, text_sql
+from proofboard.engine.analysis.intervals import Estimate
+from proofboard.engine.analysis.review.agreement import Agreement, Judgement, agreement_of, corrected_rate
+from proofboard.engine.analysis.review.columns import read_labels
+from proofboard.engine.analysis.review.examples import examples_in, examples_now
+from proofboard.engine.analysis.review.items import Item, Items
+from proofboard.engine.analysis.review.labels import Label, Labels
+from proofboard.engine.analysis.summary import summarize
+from proofboard.engine.runs.store import Run
+from proofboard.engine.workspace import Workspace
+
+_MOST_KEYS = 9
+
+
+@dataclass(frozen=True)
+class Assessment:
+    agreement: Agreement | None
+    """None until there is a label."""
+    disagreements: list[Judgement]
+    examples: int
+    """Labelled rows that are left out of both, because the judge has them as examples."""
+    rate: Estimate | None
+    """The evaluator's own."""
+    corrected: Estimate | None
+    sampled: int
+    """The labels that `corrected` rests on."""
+    has_scores: bool
+
+
+def sample_of(run: Run, evaluator: str, target: str) -> list[Item]:
+    """The rows to label, in order. It changes only with the run, so it can be remembered."""
+    return Items(run, evaluator_named(run, evaluator), target).sample(limits.REVIEW_SAMPLE)
+
+
+class Review:
+    def __init__(self, workspace: Workspace, run: Run, evaluator: str, target: str) -> None:
+        self.run, self.evaluator, self.target = run, evaluator_named(run, evaluator), target
+        self.items = Items(run, self.evaluator, target)
+        self.labels = Labels(workspace, run, self.evaluator)
+
+    @property
+    def scale(self) -> list[int]:
+        """The scores to label with, lowest first. Empty where a label is a pass or a fail."""
+        low, high = sorted(self.evaluator.score_range)
+        fits_the_keys = 0 <= low < high - 1 < _MOST_KEYS and low % 1 == high % 1 == 0
+        return list(range(int(low), int(high) + 1)) if fits_the_keys else []
+
+    @cached_property
+    def pass_mark(self) -> float:
+        """Where the evaluator starts to pass: its setting, else the best quarter as far as the run bears that out."""
+        spec, (worst, best) = self.run.flow.node(self.evaluator.id), self.evaluator.score_range
+        if spec and isinstance(mark := spec.settings.get("pass_mark"), int | float):
+            return mark
+        sign = 1 if best > worst else -1
+        query = f"""SELECT max(iif(outcome = 'fail', score * ?1, NULL)), min(iif(outcome = 'pass', score * ?1, NULL))
+                    FROM scores WHERE {self.items.condition}"""
+        failing, passing = self.run.db.execute(query, (sign,)).fetchone()
+        mark = sign * (best - (best - worst) / 4)
+        if passing is not None and (mark > passing or (failing is not None and mark <= failing)):
+            mark = passing
+        return float(sign * mark)
+
+    def give(self, item: Item, value: bool | float | None) -> None:
+        """None skips the row."""
+        with self.labels.changing() as labels:
+            labels.pop(item.key, None)
+            labels[item.key] = Label(case=item.case, value=value, rule=self.evaluator.pass_rule)
+
+    def take_back(self, sample: list[Item]) -> None:
+        """The label last given to a row of the sample."""
+        keys = {item.key for item in sample}
+        with self.labels.changing() as labels:
+            labels.pop(next((key for key in reversed(labels) if key in keys), ""), None)
+
+    def assess_labels(self, sample: list[Item], pass_mark: float | None = None) -> Assessment:
+        """Against the labels given here, in this run or in any other with the same answers."""
+        labels = self.labels.read()
+        mark = self.pass_mark if pass_mark is None else pass_mark
+
+        def judged(items: list[Item]) -> list[Judgement]:
+            given = ((item, labels[item.key].value) for item in items if item.key in labels)
+            return [
+                self._judged(i.row, i.case, i.passed, i.score, value, mark) for i, value in given if value is not None
+            ]
+
+        # Labels further on are those of answers that happened not to change, which is no random sample.
+        unbroken = list(takewhile(lambda item: item.key in labels, sample))
+        # Nor are the rows from which the judge was taught: it would look better than it is.
+        taught = examples_in(self.run.flow, self.evaluator)
+        start = max((place for place, item in enumerate(unbroken, 1) if item.example in taught), default=0)
+        labelled = self.items.of_cases({label.case for label in labels.values()})
+        # Repeats with the same answer share a label, which counts once.
+        once = {(item.key, item.passed): item for item in reversed(labelled)}
+        return self._assess(judged(list(once.values())[::-1]), judged(unbroken[start:]))
+
+    def assess_column(self, column: str, pass_mark: float | None = None) -> Assessment:
+        labels, mark = read_labels(self.run, column), self.pass_mark if pass_mark is None else pass_mark
+        query = f"""SELECT row, c0, outcome = 'pass', score, {text_sql(self.run, column)}
+                    FROM scores JOIN rows ON rows.id = row WHERE {self.items.condition}"""
+        judgements = [
+            self._judged(row, case, bool(passed), score, labels[text], mark)
+            for row, case, passed, score, text in self.run.db.execute(query)
+            if text in labels
+        ]
+        return self._assess(judgements, judgements)
+
+    def _judged(
+        self, row: int, case: str, passed: bool, score: float | None, label: bool | float, mark: float
+    ) -> Judgement:
+        if isinstance(label, bool):
+            return Judgement(row, case, passed, score, label)
+        worst, best = self.evaluator.score_range
+        return Judgement(row, case, passed, score, label >= mark if best > worst else label <= mark, label)
+
+    def _assess(self, judgements: list[Judgement], sample: list[Judgement]) -> Assessment:
+        examples = self.items.rows_of_examples(examples_now(self.run, self.evaluator))
+        counted = [one for one in judgements if one.row not in examples]
+        figure = summarize(self.run).evaluators[self.evaluator.name].targets.get(self.target)
+        rate = figure.rate if figure else None
+        return Assessment(
+            agreement_of(counted),
+            disagreements=[one for one in counted if one.passed != one.label_passed],
+            examples=len(judgements) - len(counted),
+            rate=rate,
+            corrected=rate and corrected_rate(rate, sample),
+            sampled=len(sample),
+            has_scores=any(one.label_score is not None for one in judgements),
+        )
