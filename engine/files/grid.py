@@ -152,8 +152,7 @@ def _footer(body: _Body, columns: int) -> list[Line]:
 
 
 def _describe(body: _Body, footer: list[Line], found: Found) -> None:
-    if body.empty:
-        found.notes.append(f"Skipped {count(body.empty, 'empty row')}.")
+    found.empty_rows = body.empty
     if footer:
         found.footer_rows = len(footer)
         found.notes.append(f"Skipped {count(len(footer), 'row')} of notes below the table: {_quote(footer[0][1])}.")

@@ -6,6 +6,7 @@ from itertools import islice
 
 from proofboard.engine import limits
 from proofboard.engine.errors import UserError
+from proofboard.engine.wording import count
 
 NO_SEPARATOR = "none"
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars"}
@@ -31,8 +32,9 @@ class Found:
     header_row: int | None = None
     separator: str | None = None
     encoding: str | None = None
+    empty_rows: int = 0
     footer_rows: int = 0
-    notes: list[str] = field(default_factory=list)  # What was skipped or changed, in sentences.
+    notes: list[str] = field(default_factory=list)  # What else was skipped or changed, in sentences.
 
     @property
     def summary(self) -> str:
@@ -46,6 +48,8 @@ class Found:
             parts.append("one column" if self.separator == NO_SEPARATOR else f"separated by {shown}")
         if self.encoding:
             parts.append(f"{self.encoding} text")
+        if self.empty_rows:
+            parts.append(f"{count(self.empty_rows, 'empty row')} skipped")
         text = ", ".join(parts)
         return text and f"{text[0].upper()}{text[1:]}."
 
@@ -60,8 +64,8 @@ class Table:
     rows: Callable[[], Iterator[dict[str, str]]]
     _blanks: dict[str, int] = field(default_factory=dict, repr=False)
 
-    def head(self, count: int) -> list[dict[str, str]]:
-        return list(islice(self.rows(), count))
+    def head(self, limit: int) -> list[dict[str, str]]:
+        return list(islice(self.rows(), limit))
 
     def blanks(self, column: str) -> int:
         if column not in self._blanks:

@@ -10,7 +10,6 @@ from proofboard.engine.errors import UserError
 from proofboard.engine.files.parts import Found, Table, check_width
 from proofboard.engine.files.roles import EXPECTED_NAMES
 from proofboard.engine.names import fold
-from proofboard.engine.wording import count
 
 Records = Callable[[], Iterator[tuple[int, Any]]]  # Each record with its number.
 
@@ -33,14 +32,12 @@ def storable(text: str) -> str:
 def read_records(records: Records, found: Found, *, unit: str = "Record") -> Table:
     """Reads all the records once, to learn their columns and to report any fault now."""
     flattener = _Flattener(unit)
-    total = empty = 0
+    total = 0
     for number, record in records():
         if "".join(flattener.row(number, record).values()).strip():
             total += 1
         else:
-            empty += 1
-    if empty:
-        found.notes.append(f"Skipped {count(empty, 'empty row')}.")
+            found.empty_rows += 1
     blank = dict.fromkeys(flattener.columns.values(), "")
 
     def rows() -> Iterator[dict[str, str]]:

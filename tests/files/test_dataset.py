@@ -81,8 +81,7 @@ def test_what_was_skipped_and_blank_prompts_are_warnings(workspace):
     (workspace.data / "a.csv").write_text("March\nquestion,expected\n,a\nHi,b\n")
     plan = load(save(workspace, chain(node("Cases", "dataset", file="a.csv")))).plan()
     assert [warning.message for warning in plan.warnings] == [
-        "Skipped 1 row above the table: “March”.",
-        "The prompt (“question”) is blank in 1 case.",
+        "Skipped 1 row above the table: “March”. The prompt (“question”) is blank in 1 case.",
     ]
     assert plan.rows == 2
 

@@ -49,7 +49,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
 def test_what_surrounds_the_table_is_skipped_and_said(tmp_path, content, said):
     table = read(tmp_path, "cases.csv", content)
     assert cells(table) == CLEAN
-    assert said in " ".join(table.found.notes)
+    assert said in " ".join([table.found.summary, *table.found.notes])
 
 
 def test_a_title_is_found_above_unfamiliar_names(tmp_path):

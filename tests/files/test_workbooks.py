@@ -32,7 +32,7 @@ def test_a_table_is_found_among_a_title_margins_and_notes(tmp_path):
     rows = [["Support questions"], [], *(["", *row] for row in TABLE), [], ["", "Collected in March"]]
     table = read_table(workbook(tmp_path / "a.xlsx", Data=rows))
     assert cells(table) == TABLE
-    assert table.found.summary == "From “Data”, column names in row 3."
+    assert table.found.summary == "From “Data”, column names in row 3, 1 empty row skipped."
     assert ["above" in table.found.notes[0], "below" in table.found.notes[-1]] == [True, True]
 
 

@@ -1,5 +1,6 @@
 """How the widgets, their callbacks and their dialogs hand a change to the next script run."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -40,3 +41,20 @@ class Editing:
 
     def take_changes(self) -> dict[str, Any] | None:
         return st.session_state.pop(f"{self.key}-changes", None) or None
+
+    def open(self, title: str, body: Callable[["Editing"], None], dismissible: bool = True) -> None:
+        """The dialog stays open through reruns of the page, which the canvas and a live run can cause at any time."""
+        st.session_state[f"{self.key}-dialog"] = title, body, dismissible
+
+    def close(self) -> None:
+        st.session_state.pop(f"{self.key}-dialog", None)
+
+    def show_dialog(self) -> None:
+        if opened := st.session_state.get(f"{self.key}-dialog"):
+            title, body, dismissible = opened
+            st.dialog(title, width="large", dismissible=dismissible, on_dismiss=self.close)(self._draw)(body)
+
+    def _draw(self, body: Callable[["Editing"], None]) -> None:
+        if st.session_state.get(f"{self.key}-changes"):  # A dialog reruns alone, and only the page can save.
+            st.rerun()
+        body(self)

@@ -12,12 +12,12 @@ from proofboard.engine.files.table import ENDINGS, Table
 from proofboard.engine.nodes.base import Place
 from proofboard.engine.nodes.sources.dataset import Dataset
 from proofboard.engine.workspace import Workspace
-from proofboard.ui.data_input.dialogs import open_grid, paste_dialog
 from proofboard.ui.data_input.editing import Editing
-from proofboard.ui.data_input.preview import choose_sheet, corrections, describe, show_rows, view_dialog
+from proofboard.ui.data_input.entering import open_grid, paste_cases
+from proofboard.ui.data_input.preview import choose_sheet, describe, show_rows, view_file
 from proofboard.ui.text import plain
 
-_PREVIEW_ROWS = 4
+_PREVIEW_ROWS = 3
 
 
 def data_input(dataset: Dataset, flow_folder: Path, key: str) -> dict[str, Any] | None:
@@ -25,31 +25,30 @@ def data_input(dataset: Dataset, flow_folder: Path, key: str) -> dict[str, Any] 
     editing = Editing(dataset, Place(flow_folder, Workspace()), key)
     if changes := editing.take_changes():
         return changes
-    if dataset.file or dataset.rows:
-        _current_data(editing)
-        with st.expander("Use other data"):
+    with st.container(gap="xsmall"):
+        if not (dataset.file or dataset.rows) or _current_data(editing):
             _other_data(editing)
-    else:
-        _other_data(editing)
+    editing.show_dialog()
     return None
 
 
-def _current_data(editing: Editing) -> None:
+def _current_data(editing: Editing) -> bool:
+    """Whether the user wants to replace it."""
     dataset = editing.dataset
-    st.markdown(f"**{plain(dataset.file.strip() or 'Typed cases')}**")
     table: Table | None = None
     with suppress(UserError):  # It is among the node's problems, which the panel shows above.
         table, _ = dataset.read(editing.place)
+    size = f" · {describe(table)}" if table else ""
+    st.markdown(f"**{plain(dataset.file.strip() or 'Typed')}**{size}")
     if table:
         choose_sheet(editing, table.found)
-        st.caption(plain(f"{describe(table)}. {table.found.summary}"))
-        show_rows(table, _PREVIEW_ROWS)
-        if dataset.rows and st.button("Edit cases", icon=":material/edit:", key=f"{editing.key}-edit"):
-            open_grid(editing, table)
-        if dataset.file and st.button("View cases", icon=":material/table:", key=f"{editing.key}-view"):
-            view_dialog(table)
-    if dataset.file:
-        corrections(editing, table.found if table else None)
+        show_rows(table, _PREVIEW_ROWS, row_height=28)
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        if dataset.file:
+            st.button("View and correct", icon=":material/table:", on_click=editing.open, args=["Cases", view_file])
+        else:
+            st.button("Edit cases", icon=":material/edit:", on_click=open_grid, args=[editing, table])
+        return st.toggle("Use other data", table is None, key=editing.widget_key("replace"))
 
 
 def _other_data(editing: Editing) -> None:
@@ -59,12 +58,11 @@ def _other_data(editing: Editing) -> None:
         if file := st.session_state[upload_key]:
             editing.use(file=store_upload(file.name, file.getvalue(), place.folder, place.workspace))
 
-    st.file_uploader("Upload a CSV, Excel, JSON or YAML file", list(ENDINGS), key=upload_key, on_change=uploaded)
-    paste, type_in = st.columns(2, gap="small")
-    if paste.button("Paste cases", icon=":material/content_paste:", width="stretch", key=f"{editing.key}-paste"):
-        paste_dialog(editing)
-    if type_in.button("Type cases", icon=":material/keyboard:", width="stretch", key=f"{editing.key}-type"):
-        open_grid(editing, None)
+    st.file_uploader("Drop a CSV, Excel, JSON or YAML file", list(ENDINGS), key=upload_key, on_change=uploaded)
+    with st.container(horizontal=True, wrap=False):
+        pasting = ["Paste cases", paste_cases]
+        st.button("Paste cases", icon=":material/content_paste:", width="stretch", on_click=editing.open, args=pasting)
+        st.button("Type cases", icon=":material/keyboard:", width="stretch", on_click=open_grid, args=[editing, None])
     if earlier := uploads(place.workspace):
         st.selectbox(
             "Or use an earlier upload",

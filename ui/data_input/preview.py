@@ -5,11 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+from proofboard.engine.errors import UserError
 from proofboard.engine.files.parts import NO_SEPARATOR, SEPARATORS
 from proofboard.engine.files.table import Found, Table
 from proofboard.engine.wording import count
 from proofboard.ui.data_input.editing import Editing
-from proofboard.ui.text import plain
+from proofboard.ui.text import plain, show_error
 
 SEPARATOR_CHOICES = {mark: name.capitalize() for mark, name in SEPARATORS.items()} | {NO_SEPARATOR: "None: one column"}
 _ENCODINGS = {
@@ -31,23 +32,36 @@ _ENCODINGS = {
     "cp950": "Chinese, traditional",
 }
 _AUTOMATIC = "Automatic"
+_CONTROL_WIDTH = 230
+_SHOWN_ROWS = 1_000
 _SHOWN_CHARACTERS = 2_000
 
 
-def show_rows(table: Table, limit: int) -> None:
+def show_rows(table: Table, limit: int, row_height: int | None = None) -> None:
     rows = table.head(limit)
-    st.dataframe({name: [row[name][:_SHOWN_CHARACTERS] for row in rows] for name in table.columns}, hide_index=True)
+    cells = {name: [row[name][:_SHOWN_CHARACTERS] for row in rows] for name in table.columns}
+    st.dataframe(cells, hide_index=True, row_height=row_height, alt="The first cases")
 
 
 def describe(table: Table) -> str:
     return f"{count(table.count, 'case')}, {count(len(table.columns), 'column')}"
 
 
-@st.dialog("Cases", width="large")
-def view_dialog(table: Table) -> None:
-    shown = 1_000
-    st.caption(plain(describe(table) + (f". These are the first {shown:,}." if table.count > shown else ".")))
-    show_rows(table, shown)
+def show_table(table: Table) -> None:
+    shown = [f"The first {_SHOWN_ROWS:,} cases are shown."] if table.count > _SHOWN_ROWS else []
+    st.markdown(plain(" ".join([f"{describe(table)}.", table.found.summary, *table.found.notes, *shown])))
+    show_rows(table, _SHOWN_ROWS)
+
+
+def view_file(editing: Editing) -> None:
+    try:
+        table, _ = editing.dataset.read(editing.place)
+    except UserError as error:
+        _corrections(editing, None)
+        show_error(error)
+    else:
+        _corrections(editing, table.found)
+        show_table(table)
 
 
 def choose_sheet(editing: Editing, found: Found) -> None:
@@ -62,7 +76,7 @@ def choose_sheet(editing: Editing, found: Found) -> None:
         )
 
 
-def corrections(editing: Editing, found: Found | None) -> None:
+def _corrections(editing: Editing, found: Found | None) -> None:
     """`found` is None where the file could not be read, and any correction may help."""
     dataset = editing.dataset
 
@@ -74,9 +88,11 @@ def corrections(editing: Editing, found: Found | None) -> None:
         current = getattr(dataset, name)
         labels = {"": _AUTOMATIC, **choices}
         labels.setdefault(current, current)
-        st.selectbox(label, labels, list(labels).index(current), labels.__getitem__, **bound(name))
+        st.selectbox(
+            label, labels, list(labels).index(current), labels.__getitem__, width=_CONTROL_WIDTH, **bound(name)
+        )
 
-    with st.expander("Not read correctly?", expanded=found is None):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         if found is None or found.header_row is not None:
             st.number_input(
                 "Row of column names",
@@ -84,6 +100,7 @@ def corrections(editing: Editing, found: Found | None) -> None:
                 value=dataset.header_row,
                 placeholder=_AUTOMATIC,
                 help="Enter 0 if the columns have no names.",
+                width=_CONTROL_WIDTH,
                 **bound("header_row"),
             )
         if found is None or found.separator:
@@ -93,4 +110,4 @@ def corrections(editing: Editing, found: Found | None) -> None:
         if dataset.keep_footer or (found and found.footer_rows):
             st.checkbox("The last rows are cases, not notes", dataset.keep_footer, **bound("keep_footer"))
         if found is None and dataset.sheet:
-            st.button("Find the sheet automatically", on_click=lambda: editing.change(sheet=""))
+            st.button("Find the sheet automatically", on_click=lambda: editing.change(sheet=None))

@@ -108,7 +108,7 @@ class Dataset(Source):
         return {role: found[0] for role in _ROLES if len(found := self._candidates(role, columns)) == 1}
 
     def fitted_to(self, table: Table) -> dict[str, str]:
-        """Its column settings for new data: choices that still apply are kept, and likely ones are filled in."""
+        """Its columns and sheet for new data: choices that still apply are kept, and likely ones are filled in."""
         kept = {
             name: self._named(name, table.columns) or (NONE if fold(getattr(self, name)) == NONE else "")
             for name in _COLUMN_SETTINGS
@@ -118,6 +118,8 @@ class Dataset(Source):
         if not fitted["prompt_column"] and not likely_columns(table.columns, PROMPT_NAMES):
             free = [column for column in table.columns if column not in fitted.values()]
             fitted["prompt_column"] = wordiest_column(table.head(50), free)
+        if len(table.found.sheets) > 1:
+            fitted["sheet"] = table.found.sheet or ""
         return fitted
 
     def problems(self, placed: "PlacedNode") -> Iterator[str]:
@@ -133,7 +135,7 @@ class Dataset(Source):
                 yield f"The {role} column could be {options}. Choose one, or “none”."
 
     def warnings(self, placed: "PlacedNode") -> Iterable[str]:
-        return placed.shape.notes if placed.shape else ()
+        return [" ".join(placed.shape.notes)] if placed.shape and placed.shape.notes else ()
 
     async def cases(self, place: Place, gateway: "Gateway", sample: str, fresh: bool) -> Iterable[dict[str, str]]:
         table, _ = self.read(place)

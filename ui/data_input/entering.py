@@ -8,8 +8,8 @@ from proofboard.engine.errors import UserError
 from proofboard.engine.files.library import store_cases
 from proofboard.engine.files.table import ReadOptions, Table, read_pasted, read_rows
 from proofboard.ui.data_input.editing import Editing
-from proofboard.ui.data_input.preview import SEPARATOR_CHOICES, describe, show_rows
-from proofboard.ui.text import plain, show_error
+from proofboard.ui.data_input.preview import SEPARATOR_CHOICES, show_table
+from proofboard.ui.text import show_error
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,8 +19,7 @@ _STARTING_COLUMNS = ["prompt", "expected"]
 _STARTING_ROWS = 5
 
 
-@st.dialog("Paste cases", width="large")
-def paste_dialog(editing: Editing) -> None:
+def paste_cases(editing: Editing) -> None:
     text = st.text_area(
         "Copy cells from Excel or Google Sheets and paste them here, or write one prompt a line",
         height=160,
@@ -45,8 +44,7 @@ def paste_dialog(editing: Editing) -> None:
         return
     if use:
         _use(editing, table)
-    st.caption(plain(" ".join([f"{describe(table)}.", table.found.summary, *table.found.notes])))
-    show_rows(table, 100)
+    show_table(table)
 
 
 def open_grid(editing: Editing, table: Table | None) -> None:
@@ -56,11 +54,10 @@ def open_grid(editing: Editing, table: Table | None) -> None:
     rows = list(table.rows()) if table else []
     rows += [dict.fromkeys(columns, "")] * max(1, _STARTING_ROWS - len(rows))
     st.session_state[f"{editing.key}-grid"] = pd.DataFrame(rows, columns=columns, dtype=str)
-    _grid_dialog(editing)
+    editing.open("Type cases", _type_cases, dismissible=False)  # A stray click must not discard what was typed.
 
 
-@st.dialog("Type cases", width="large", dismissible=False)  # A stray click must not discard what was typed.
-def _grid_dialog(editing: Editing) -> None:
+def _type_cases(editing: Editing) -> None:
     frame: pd.DataFrame = st.session_state[f"{editing.key}-grid"]
     st.caption("One case a row. Click a cell and type, or paste a block of cells. Empty rows are left out.")
     columns = {
@@ -79,6 +76,7 @@ def _grid_dialog(editing: Editing) -> None:
         st.text_input("Add a column", key=key, placeholder="Its name, then Enter", on_change=add_column, width=260)
         st.space("stretch")
         if st.button("Cancel"):
+            editing.close()
             st.rerun()
         save = st.button("Save cases", type="primary")
     if save:
@@ -90,5 +88,6 @@ def _grid_dialog(editing: Editing) -> None:
 def _use(editing: Editing, table: Table) -> None:
     if table.count:
         editing.use(**store_cases(table, editing.place.folder, editing.place.workspace))
+        editing.close()
         st.rerun()
     show_error("There is no case yet. Add at least one row below the column names.")
