@@ -44,12 +44,12 @@ def live_progress(run_id: str, *, one_line: bool) -> None:
             _latest_answers(progress)
 
 
-def resume_button(run_id: str) -> None:
+def resume_button(run_id: str, place: str = "bar") -> None:
     """Resume, which first asks for a new budget where that stopped the run, or else Retry errors."""
     with _open(run_id) as run:
         progress, budget = run.progress, run.options.budget
     # A second click on a button that has done its work must not count.
-    key, icon = f"resume-{run_id}-{progress.updated.timestamp()}", ":material/resume:"
+    key, icon = f"resume-{place}-{run_id}-{progress.updated.timestamp()}", ":material/resume:"
     if budget is not None and "budget" in progress.reason:
         with st.popover("Resume", icon=icon), st.form(key, border=False, width=300):
             st.caption(plain(f"{money(progress.spent)} is spent so far. The budget is for the whole run."))

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import streamlit as st
 
+from proofboard.engine.nodes.calling import METERS
 from proofboard.engine.nodes.cell import Cell, State
+from proofboard.ui.results.row_detail import BADGES
 from proofboard.ui.text import plain
 
-_COLOURS = {"pass": "green", "fail": "red", "error": "orange", "unscored": "gray"}
 _LONGEST = 1500
 
 
@@ -20,22 +21,22 @@ def labelled(label: str, text: object) -> None:
 
 def heading(label: str, cell: Cell | None) -> None:
     """The row's variant and target, after the outcome if it has one."""
-    outcome = cell and ("error" if cell.error else cell.fields.get("outcome"))
-    badge = f":{_COLOURS[outcome]}-badge[{outcome}] " if outcome in _COLOURS else ""
-    reused = " :gray-badge[reused]" if cell and cell.fields.get("reused") == "yes" else ""
-    st.markdown(f"{badge}**{plain(label)}**{reused}")
+    fields = cell.fields if cell else {}
+    outcome = "error" if cell and cell.error else fields.get("outcome", "")
+    badge = ":{}-badge[{} {}] ".format(*BADGES[outcome], outcome) if outcome in BADGES else ""
+    st.markdown(f"{badge}**{plain(label)}**{' :gray-badge[reused]' if fields.get('reused') == 'yes' else ''}")
 
 
-def cell_fields(cell: Cell, columns: Iterable[str]) -> None:
+def cell_fields(cell: Cell, columns: Iterable[str], *, of_data: bool) -> None:
     if cell.error:
-        st.markdown(f":orange[{plain(cell.error)}]")
+        st.markdown(f":{BADGES['error'][0]}[{plain(cell.error)}]")
     elif cell.state is State.ABSENT:
         st.caption("This row ended before it got here.")
     else:
+        says_no_more = cell.fields.get("score") == int(cell.fields.get("outcome") == "pass")
+        in_heading = ("outcome", "score") if says_no_more else ("outcome",)
         for column in columns:
-            value = cell.fields.get(column)
-            is_outcome = "outcome" in cell.fields and (column == "outcome" or (column == "score" and value in (0, 1)))
-            if value not in (None, "") and not is_outcome:
+            if (value := cell.fields.get(column)) not in (None, "") and (of_data or column not in METERS + in_heading):
                 labelled(column, value)
         if cell.state is State.DROPPED:
             st.caption("This row goes no further.")

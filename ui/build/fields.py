@@ -118,12 +118,15 @@ def _offered(entry: Entry) -> list[str]:
             return app_names(connections)
         case "column":
             placed = entry.plan.nodes.get(entry.node_id)
-            return list(placed.columns) if placed else []
+            return [*placed.columns, *entry.declared.options] if placed else []
     return list(entry.declared.options)
 
 
 def _column_hint(entry: Entry) -> str:
-    return "None"
+    """A source may find the obvious column for a role by itself."""
+    placed = entry.plan.nodes.get(entry.node_id)
+    found = placed and placed.roles.get(entry.name.removesuffix("_column"))
+    return f"Automatic: {found}" if found else "Not set"
 
 
 def _json(entry: Entry) -> None:

@@ -10,8 +10,10 @@ from proofboard.engine.flow.graph import NodeSpec
 from proofboard.engine.flow.plan import Plan
 from proofboard.engine.nodes.base import Node
 from proofboard.engine.nodes.settings import applies, settings_of
+from proofboard.engine.nodes.sources.dataset import Dataset
 from proofboard.ui.build.entry import Entry, read_leniently
 from proofboard.ui.build.fields import field
+from proofboard.ui.data_input import data_input
 from proofboard.ui.text import plain
 
 
@@ -28,7 +30,7 @@ def settings_form(editor: FlowEditor, plan: Plan, spec: NodeSpec, node_class: ty
     with st.container():
         for name in sorted(wrong):
             _flag(editor, spec, name, declared[name].title if name in declared else name)
-    if any(setting.widget == "data" for setting in declared.values()):
+    if isinstance(node, Dataset):
         _data(editor, spec, node)
     for entry in entries:
         if entry not in folded and entry.declared.widget != "data":
@@ -41,9 +43,7 @@ def settings_form(editor: FlowEditor, plan: Plan, spec: NodeSpec, node_class: ty
                 field(entry)
 
 
-def _data(editor: FlowEditor, spec: NodeSpec, node: Node) -> None:
-    from proofboard.ui.data_input import data_input
-
+def _data(editor: FlowEditor, spec: NodeSpec, node: Dataset) -> None:
     if changes := data_input(node, editor.path.parent, f"data-{editor.path.stem}-{spec.id}"):
         editor.apply(ChangeSettings(spec.id, changes))
         st.rerun()

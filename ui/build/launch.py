@@ -14,11 +14,11 @@ from proofboard.engine.runs.replay import create_replay
 from proofboard.engine.runs.schema import Options
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count, duration, listed, money
-from proofboard.ui.build.problems import problem_list
+from proofboard.ui.build.problems import problems_dialog
 from proofboard.ui.navigation import remember
 from proofboard.ui.text import plain, show_error
 
-ASK_FROM_CALLS, ASK_FROM_DOLLARS, ASK_FROM_SECONDS = 1_000, 1.0, 600
+_ASK_FROM_CALLS, _ASK_FROM_DOLLARS, _ASK_FROM_SECONDS = 1_000, 1.0, 600
 _USUAL_SAMPLE = 20
 
 
@@ -56,29 +56,31 @@ def act_on_wish(editor: FlowEditor, plan: Plan, latest: Latest | None) -> None:
     if latest and latest.running:
         desk.ask(None)
     elif plan.problems:
-        st.dialog("The flow cannot run yet", on_dismiss=desk.ask)(problem_list)(plan, "run")
         desk.ask(None)
+        problems_dialog(plan)
     else:
-        options = _options_of(wish, plan)
-        if not wish.review and not is_large(_estimate(plan, wish, options)):
-            _start(editor, plan, wish, options)
+        try:
+            options = _options_of(wish, plan)
+            if not wish.review and not _is_large(estimate(plan, limit=options.limit, fresh=options.fresh)):
+                _start(editor, plan, wish, options)
+        except Exception:  # The run must not start by itself once the cause is mended.
+            desk.ask(None)
+            raise
         desk.ask(replace(wish, review=True))
         st.dialog("Before it runs", on_dismiss=desk.ask)(_review)(editor, plan, wish, options)
 
 
-def is_large(ahead: Estimate) -> bool:
-    return ahead.calls >= ASK_FROM_CALLS or (ahead.cost or 0) >= ASK_FROM_DOLLARS or ahead.seconds >= ASK_FROM_SECONDS
+def _is_large(ahead: Estimate) -> bool:
+    return (
+        ahead.calls >= _ASK_FROM_CALLS or (ahead.cost or 0) >= _ASK_FROM_DOLLARS or ahead.seconds >= _ASK_FROM_SECONDS
+    )
 
 
 def _options_of(wish: Wish, plan: Plan) -> Options:
     if not wish.replay:
         return Options()
     with Run(plan.place.workspace.runs / wish.replay) as old:
-        return old.options
-
-
-def _estimate(plan: Plan, wish: Wish, options: Options) -> Estimate:
-    return estimate(plan, limit=options.limit, use_cache=options.use_cache and not wish.ask_again)
+        return old.options.model_copy(update={"fresh": list(wish.start) if wish.ask_again else []})
 
 
 def _start(editor: FlowEditor, plan: Plan, wish: Wish, options: Options) -> None:
@@ -108,7 +110,8 @@ def _review(editor: FlowEditor, plan: Plan, wish: Wish, options: Options) -> Non
     if not wish.replay:
         if cases > 1 and st.toggle(f"Run only a random sample of the {cases:,} cases"):
             options.limit = st.number_input("Cases in the sample", 1, cases, min(_USUAL_SAMPLE, cases // 2))
-        options.use_cache = not st.toggle("Ask everything again", help="Answers in the cache are not reused.")
+        if st.toggle("Ask the models again", help="Their answers in the cache are replaced. The cases stay the same."):
+            options.fresh = [placed.id for placed in plan.nodes.values() if not placed.shape]
     options.budget = st.number_input(
         "Budget in US dollars",
         0.0,
@@ -119,7 +122,7 @@ def _review(editor: FlowEditor, plan: Plan, wish: Wish, options: Options) -> Non
         help="No call starts once this much is spent. The run then stops, keeps its rows and can be resumed.",
     )
     with figures, st.spinner("Estimating"):
-        ahead = _estimate(plan, wish, options)
+        ahead = estimate(plan, limit=options.limit, fresh=options.fresh)
         _figures(ahead)
     # An app has no price, and a budget does not count it.
     unpriced = [model for model in ahead.unpriced if "/" in model] if options.budget is not None else []

@@ -38,7 +38,9 @@ def settings_panel(editor: FlowEditor, plan: Plan, node_id: str | None, latest: 
         if node_class is None:
             st.json(spec.settings, expanded=1)
             return
-        key = f"panel-tab-{spec.id}"
+        key = f"panel-tab-{editor.path.stem}-{spec.id}"
+        has_outputs = latest and not latest.running and not latest.changed
+        st.session_state.setdefault(key, "Outputs" if has_outputs else "Settings")
         settings, trial, outputs = st.tabs(
             ["Settings", "Try it", "Outputs"],
             key=key,

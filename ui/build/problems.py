@@ -22,20 +22,24 @@ def problem_list(plan: Plan, place: str) -> None:
     problems = [*plan.problems, *plan.warnings]
     for number, problem in enumerate(problems[:_MOST_LISTED]):
         with st.container(gap=None):
-            if problem.node:
-                st.button(
-                    f"**{plain(problem.name)}**",
-                    type="tertiary",
-                    size="small",
-                    icon=":material/arrow_forward:",
-                    icon_position="right",
-                    key=f"problem-{place}-{number}",
-                    on_click=select_node,
-                    args=[problem.node],
-                )
+            if problem.node and st.button(
+                f"**{plain(problem.name)}**",
+                type="tertiary",
+                size="small",
+                icon=":material/arrow_forward:",
+                icon_position="right",
+                key=f"problem-{place}-{number}",
+            ):
+                select_node(problem.node)
+                st.rerun()
             problem_line(problem)
     if len(problems) > _MOST_LISTED:
         st.caption(f"And {len(problems) - _MOST_LISTED:,} more.")
+
+
+@st.dialog("To fix before it can run")
+def problems_dialog(plan: Plan) -> None:
+    problem_list(plan, "dialog")
 
 
 def of_node(plan: Plan, node_id: str) -> Iterable[Problem]:

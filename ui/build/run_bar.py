@@ -1,5 +1,7 @@
 """The line above the canvas: what a run would take and the Run button, or the run's progress, then its results."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from proofboard.engine.flow.editor import FlowEditor
@@ -9,7 +11,7 @@ from proofboard.engine.wording import count, duration
 from proofboard.ui.build.bound import save_changes
 from proofboard.ui.build.forecast import forecast_line
 from proofboard.ui.build.launch import Wish, act_on_wish, launcher
-from proofboard.ui.build.problems import problem_list
+from proofboard.ui.build.problems import problems_dialog
 from proofboard.ui.navigation import go
 from proofboard.ui.progress import live_progress, resume_button, spending
 from proofboard.ui.text import plain
@@ -18,13 +20,12 @@ from proofboard.ui.text import plain
 def run_bar(editor: FlowEditor, plan: Plan, latest: Latest | None) -> None:
     if save_changes():
         st.rerun()
+    st.html(Path(__file__).with_name("build.css"))
     with st.container(key="run-bar"):
         if latest and latest.running:
             live_progress(latest.id, one_line=True)
         else:
-            with st.container(
-                horizontal=True, wrap=False, horizontal_alignment="right", vertical_alignment="center", gap="xsmall"
-            ):
+            with st.container(horizontal=True, wrap=False, horizontal_alignment="right", vertical_alignment="center"):
                 _at_rest(editor, plan, latest)
     act_on_wish(editor, plan, latest)
 
@@ -34,8 +35,8 @@ def _at_rest(editor: FlowEditor, plan: Plan, latest: Latest | None) -> None:
     with st.container(horizontal=True, wrap=False, horizontal_alignment="right", vertical_alignment="center"):
         if plan.problems and plan.flow.nodes:
             label = f":red[:material/error:] {count(len(plan.problems), 'thing')} to fix"
-            with st.popover(label, type="tertiary"), st.container(width=420):
-                problem_list(plan, "bar")
+            if st.button(label, type="tertiary", key="show-problems"):
+                problems_dialog(plan)
         elif current:
             _how_it_ended(current)
         elif not plan.problems:

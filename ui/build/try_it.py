@@ -76,7 +76,7 @@ def _rows(preview: Preview) -> None:
             for role, text in row.inputs.items():
                 labelled(f"{role} before" if role in placed.node.columns() else role, text)
             if row.cell:
-                cell_fields(row.cell, placed.columns if placed.shape else placed.node.columns())
+                cell_fields(row.cell, placed.columns, of_data=placed.shape is not None)
             elif row.text:
                 labelled("writing…", row.text)
             _requests(row, unfolded=number == 0)
