@@ -57,21 +57,28 @@ class Confusion:
         return list(dict.fromkeys([*names, *(figure.name for figure in self.classes)]))[:most]
 
 
-def confusion(run: Run, evaluator: str, target: str | None = None, variant: str | None = None) -> Confusion | None:
-    """None unless the evaluator is an Equals whose expected texts are classes, that is, few and recurring."""
+def class_names(run: Run, evaluator: str) -> set[str]:
+    """Empty unless the evaluator is an Equals whose expected texts are classes, that is, few and recurring."""
     node = evaluator_named(run, evaluator)
     spec = run.flow.node(node.id)
     if node.type != "equals" or (spec and spec.settings.get("match") == "none"):
-        return None
+        return set()
+    expected = text_sql(run, f"{node.name}.expected")
+    query = f"SELECT DISTINCT {expected} FROM rows WHERE {expected} != '' LIMIT {limits.BREAKDOWN_VALUES + 1}"
+    names = {name for [name] in run.db.execute(query)}
+    [cases] = run.db.execute("SELECT count(*) FROM cases").fetchone()
+    few = len(names) <= min(limits.BREAKDOWN_VALUES, max(_ALWAYS_CLASSES, cases * 0.8))
+    return names if few and not any(_SEVERAL_EXPECTED in name for name in names) else set()
+
+
+def confusion(run: Run, evaluator: str, target: str | None = None, variant: str | None = None) -> Confusion | None:
+    """None where there are no `class_names`, or no row is scored."""
+    node = evaluator_named(run, evaluator)
     columns = f"{node.name}.expected", f"{node.name}.compared"
-    expected, answered = (text_sql(run, column) for column in columns)
     with snapshot(run):
-        query = f"SELECT DISTINCT {expected} FROM rows WHERE {expected} != '' LIMIT {limits.BREAKDOWN_VALUES + 1}"
-        names = {name for [name] in run.db.execute(query)}
-        [cases] = run.db.execute("SELECT count(*) FROM cases").fetchone()
-        most = min(limits.BREAKDOWN_VALUES, max(_ALWAYS_CLASSES, cases * 0.8))
-        if not 0 < len(names) <= most or any(_SEVERAL_EXPECTED in name for name in names):
+        if not (names := class_names(run, evaluator)):
             return None
+        expected, answered = (text_sql(run, column) for column in columns)
         groups = [g for g in groups_of(run, node.name) if target in (None, g.target) and variant in (None, g.variant)]
         scored = f"scores JOIN rows ON rows.id = row WHERE grp IN {ids_sql(groups)} AND {SCORED}"
         cells, expecting, answering = _count(run, f"SELECT unit, {expected}, {answered} FROM {scored}", names)

@@ -10,12 +10,13 @@ from proofboard.engine.flow.route import ORIGINAL
 from proofboard.engine.nodes.evaluator import Outcome
 from proofboard.engine.runs.store import Run
 
-Change = Literal["broke", "improved", "unstable"]
+Change = Literal["broke", "improved", "unstable", "stable"]
 Condition = tuple[str, list[str | float]]
 
-_UNSTABLE = f"""{SCORED} AND (unit, grp) IN (
+_REPEATS = {"stable": "repeats agree", "unstable": "repeats disagree"}
+_REPEATED = f"""{SCORED} AND (unit, grp) IN (
     SELECT unit, grp FROM scores WHERE grp IN {{chosen}} AND {SCORED}
-    GROUP BY unit, grp HAVING min(outcome) < max(outcome))"""
+    GROUP BY unit, grp HAVING count(*) > 1 AND min(outcome) {{sign}} max(outcome))"""
 _CHANGED = f"""outcome = '{{outcome}}' AND unit IN (
     SELECT unit FROM scores WHERE grp IN {{both}} AND {SCORED} GROUP BY unit
     HAVING avg(outcome = 'pass') FILTER (WHERE grp IN {{chosen}}) {{sign}}
@@ -42,7 +43,7 @@ class Selection:
     max_score: float | None = None
     change: Change | None = None
     """`broke` is a variant's failing rows in the cases that do worse than under `baseline`, and `improved` its passing
-    rows in those that do better. `unstable` is the rows whose repeats disagree."""
+    rows in those that do better. `stable` and `unstable` are the rows whose repeats agree and disagree."""
     baseline: str | None = None
     """The variant that `change` is measured against, where that is not the original."""
 
@@ -64,9 +65,8 @@ class Selection:
 
     def describe(self) -> str:
         """In a few words, to stand above the rows. Blank if it selects them all."""
-        change = f"{self.change} against {self.baseline or ORIGINAL}" if self.change else None
-        verdict = "repeats disagree" if self.change == "unstable" else change or self.outcome
-        parts = [": ".join(filter(None, (self.evaluator, verdict))), self.variant, self.target]
+        change = self.change and _REPEATS.get(self.change, f"{self.change} against {self.baseline or ORIGINAL}")
+        parts = [": ".join(filter(None, (self.evaluator, change, self.outcome))), self.variant, self.target]
         if scores := [f"{score:g}" for score in dict.fromkeys((self.min_score, self.max_score)) if score is not None]:
             parts.append(f"score {' to '.join(scores)}")
         if self.column is not None:
@@ -105,8 +105,8 @@ class Selection:
         groups = [g for g in groups_of(run, evaluator_named(run, evaluator).name) if self.target in (None, g.target)]
         chosen = [group for group in groups if self.variant in (None, group.variant)]
         parts: list[Condition] = [(f"grp IN {ids_sql(chosen)}", [])]
-        if self.change == "unstable":
-            parts.append((_UNSTABLE.format(chosen=ids_sql(chosen)), []))
+        if self.change in _REPEATS:
+            parts.append((_REPEATED.format(chosen=ids_sql(chosen), sign="=" if self.change == "stable" else "<"), []))
         elif self.change:
             parts.append((f"({' OR '.join(self._changed(group, groups) for group in chosen) or 0})", []))
         tests = (("outcome = ?", self.outcome), ("score >= ?", self.min_score), ("score <= ?", self.max_score))
