@@ -7,6 +7,7 @@ import sys
 from environment import ROOT, VENV, hand_over, prepare, program, succeeds
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+NOT_OURS = shutil.ignore_patterns("node_modules", "__pycache__", ".*")
 
 
 def lint() -> bool:
@@ -19,24 +20,22 @@ def formatting() -> bool:
 
 def types() -> bool:
     """mypy knows a package by its folder's name, so it reads a copy that is laid out as the installed one is."""
-    package = VENV / "types" / "proofboard"
-    shutil.rmtree(package, ignore_errors=True)
-    for name in ("engine", "ui", "pages", "sample_flows"):
-        shutil.copytree(ROOT / name, package / name, ignore=shutil.ignore_patterns("node_modules", "__pycache__"))
-    (package / "__init__.py").touch()
-    paths = (package, ROOT / "scripts", ROOT / "benchmarks")
-    return succeeds(
-        program("mypy"), f"--config-file={ROOT / 'pyproject.toml'}", *map(str, paths), folder=package.parent
-    )
+    copy = VENV / "types"
+    packages = [f"proofboard/{name}" for name in ("engine", "ui", "pages", "sample_flows")]
+    for place in (*packages, "scripts", "benchmarks"):
+        shutil.rmtree(copy / place, ignore_errors=True)
+        shutil.copytree(ROOT / place.removeprefix("proofboard/"), copy / place, ignore=NOT_OURS)
+    settings = f"--config-file={ROOT / 'pyproject.toml'}"
+    return succeeds(program("mypy"), settings, "proofboard", "scripts", "benchmarks", folder=copy)
 
 
 def import_rules() -> bool:
-    return succeeds(program("lint-imports"), "--no-cache")
+    return succeeds(program("lint-imports"), "--no-cache", "--no-logo")
 
 
 def canvas() -> bool:
     if npm := shutil.which("npm"):
-        steps = (("ci", "--no-audit", "--no-fund"), ("run", "check"))
+        steps = (("ci", "--no-audit", "--no-fund", "--loglevel=error"), ("run", "check"))
         return all(succeeds(npm, *step, folder=ROOT / "ui" / "canvas") for step in steps)
     print("npm was not found. Only changes to the canvas's source need it, and CI.", file=sys.stderr)
     return os.environ.get("CI") != "true"
