@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 from typing import IO
 
+from proofboard.engine.analysis.summary import summarize
 from proofboard.engine.errors import UserError
-from proofboard.engine.files.write import write_csv, write_jsonl
+from proofboard.engine.files.write import write_csv, write_jsonl, write_xlsx
 from proofboard.engine.reports.table import stream
 from proofboard.engine.reports.view import View
 from proofboard.engine.runs.store import Run
@@ -51,4 +52,23 @@ def export_bytes(run: Run, ending: str, view: View | None = None, summary: bool 
 
 
 def _write(run: Run, file: IO[bytes], ending: str, view: View, summary: bool) -> list[str]:
-    return (write_jsonl if ending == ".jsonl" else write_csv)(file, *stream(run, view))
+    """Each format imports only what it needs. `summary` leaves the rows out."""
+    if ending in (".csv", ".jsonl") and not summary:
+        return (write_csv if ending == ".csv" else write_jsonl)(file, *stream(run, view))
+
+    from proofboard.engine.reports import summaries
+
+    match ending:
+        case ".csv" | ".jsonl":
+            return (write_csv if ending == ".csv" else write_jsonl)(file, *summaries.rates_table(summarize(run)))
+        case ".xlsx":
+            return write_xlsx(file, summaries.sheets(run) | ({} if summary else {"Rows": stream(run, view)}))
+        case ".json":
+            summaries.write_json(run, file, None if summary else view)
+        case ".md":
+            summaries.write_markdown(run, file)
+        case _:
+            from proofboard.engine.reports.html_report import write_html
+
+            write_html(run, file)
+    return []

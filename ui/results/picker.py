@@ -5,6 +5,7 @@ from collections import Counter
 import streamlit as st
 
 from proofboard.engine.errors import UserError
+from proofboard.engine.reports.facts import run_name
 from proofboard.engine.runs.store import Run, each_run, open_run
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.navigation import remember
@@ -12,9 +13,8 @@ from proofboard.ui.text import show_warning
 
 
 def run_title(run: Run) -> str:
-    name = " · ".join(filter(None, [run.label.name, run.about.flow_name]))
     replay = " (replay)" if run.about.replay_of else ""
-    return f"{name}{replay} · {run.about.created.astimezone():%d %b %Y, %H:%M:%S}"
+    return f"{run_name(run)}{replay} · {run.about.created.astimezone():%d %b %Y, %H:%M:%S}"
 
 
 def pick_run(

@@ -1,0 +1,25 @@
+"""What a run was: its size, what it reused and what it cost."""
+
+from proofboard.engine.analysis.summary import Summary
+from proofboard.engine.runs.store import Run
+from proofboard.engine.wording import count, duration, money
+
+
+def facts(run: Run, summary: Summary) -> list[str]:
+    [cases] = run.db.execute("SELECT count(*) FROM cases").fetchone()
+    sample = " (a sample)" if run.options.limit == cases else ""
+    cost = f"cost {money(summary.cost)}"
+    if summary.cost is None and (spent := run.saved_progress.spent):
+        cost = f"cost {money(spent)}, plus calls of unknown price"
+    return [
+        f"{summary.status.title()} {'in' if summary.status == 'finished' else 'after'} {duration(summary.seconds)}",
+        count(cases, "case") + sample,
+        count(summary.rows, "row"),
+        count(summary.calls, "call"),
+        f"{count(summary.reused, 'answer')} reused",
+        cost,
+    ]
+
+
+def run_name(run: Run) -> str:
+    return " · ".join(filter(None, [run.label.name, run.about.flow_name]))

@@ -1,0 +1,89 @@
+"""One HTML file to send on. It holds its own chart library and may fetch nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import IO
+
+from jinja2 import Environment, StrictUndefined
+
+from proofboard.engine.analysis.summary import EvaluatorSummary
+from proofboard.engine.analysis.wording import METHOD
+from proofboard.engine.reports import examples, palette, summaries, table
+from proofboard.engine.reports.charts import catalog
+from proofboard.engine.reports.charts.catalog import Analysis, Wanted
+from proofboard.engine.reports.charts.changes import effect_in_words
+from proofboard.engine.reports.charts.drawing import CONFIG, Chart
+from proofboard.engine.reports.facts import facts, run_name
+from proofboard.engine.runs.store import Run
+from proofboard.engine.wording import count
+
+_MOST_CUTS = _MOST_EFFECTS = _FAILURES_FOR_A_TARGET = 3
+_MOST_CAUSES = 10
+_TALLEST_CHART = 700
+
+
+@dataclass(frozen=True)
+class _Section:
+    evaluator: EvaluatorSummary
+    charts: list[tuple[str, Chart, bool]]
+    """With its heading, and whether it is folded away."""
+    changes: list[tuple[str, str, examples.Change]]
+    failures: list[examples.Example]
+
+
+def write_html(run: Run, file: IO[bytes]) -> None:
+    analysis = catalog.analyse(run)
+    summary = analysis.summary
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
+    page = template.render(
+        title=run_name(run),
+        summary=summary,
+        facts=facts(run, summary),
+        findings=analysis.findings,
+        sections=[_section(run, analysis, name) for name in analysis.scored],
+        causes=table.error_causes(run)[:_MOST_CAUSES] if summary.errors else [],
+        nodes=run.layout.nodes,
+        method=METHOD,
+        summaries=summaries,
+        count=count,
+        palette=palette,
+        config=CONFIG,
+        plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text(encoding="utf-8"),
+    )
+    file.write(page.encode())
+
+
+def _section(run: Run, analysis: Analysis, name: str) -> _Section:
+    evaluator = analysis.summary.evaluators[name]
+    charts = [
+        (title, chart, chart.layout["height"] > _TALLEST_CHART or (bool(wanted.target) and len(evaluator.targets) > 1))
+        for title, wanted in _charts(run, analysis, evaluator)
+        if (chart := catalog.draw(run, analysis, wanted))
+    ]
+    effects = [effect for effect in analysis.contrasts.effects if effect.evaluator == name and effect.gap.real]
+    drops = sorted((e for e in effects if e.gap.difference.value < 0), key=lambda e: e.gap.difference.value)
+    changes = [
+        (" · ".join(filter(None, [effect.variant, effect.target])), effect_in_words(effect), change)
+        for effect in drops[:_MOST_EFFECTS]
+        for change in examples.changed_cases(run, effect.rows("broke"), 1)
+    ]
+    each = max(1, _FAILURES_FOR_A_TARGET * 2 // max(2, len(evaluator.targets)))
+    failures = [example for target in evaluator.targets for example in examples.failures(run, name, target, each)]
+    return _Section(evaluator, charts, changes, failures)
+
+
+def _charts(run: Run, analysis: Analysis, evaluator: EvaluatorSummary) -> Iterator[tuple[str, Wanted]]:
+    """The table of rates stands in for the outcomes, and the rates by variant for the heatmap."""
+    name = evaluator.name
+    for kind in catalog.kinds_for(run, analysis, name):
+        if kind == "rates":
+            for by in [by for by in catalog.cuts_for(run, analysis, name) if by != "target"][:_MOST_CUTS]:
+                yield f"Rates by {by}", Wanted(kind, name, by)
+        elif kind in catalog.FOR_ONE_TARGET:
+            for target in evaluator.targets:
+                title = catalog.TITLES[kind] + (f" for {target}" if len(evaluator.targets) > 1 else "")
+                yield title, Wanted(kind, name, target=target)
+        elif kind not in ("outcomes", "heatmap"):
+            yield catalog.TITLES[kind], Wanted(kind, name)

@@ -1,0 +1,37 @@
+import streamlit as st
+
+from proofboard.engine.reports.charts.catalog import analyse
+from proofboard.engine.runs.store import open_run
+from proofboard.engine.workspace import Workspace
+from proofboard.ui.navigation import link
+from proofboard.ui.progress import run_progress
+from proofboard.ui.results.downloads import download_menu
+from proofboard.ui.results.memory import remembered
+from proofboard.ui.results.overview import STYLE, overview, run_facts
+from proofboard.ui.results.picker import pick_run
+from proofboard.ui.results.rows import rows_section
+
+workspace = Workspace()
+st.html(STYLE)
+with st.container(gap="xsmall"):
+    heading = st.container(horizontal=True, wrap=False, vertical_alignment="center")
+    with heading.container(width=440):
+        run_id = pick_run(workspace, alone=True)
+    if run_id is None:
+        st.subheader("No results yet")
+        st.write("Run a flow, and its findings, charts and rows will show here.")
+        link("flows", "Choose a flow to run", icon=":material/grid_view:")
+        st.stop()
+
+    with st.container():
+        run_progress(run_id)
+    with open_run(workspace, run_id) as run:
+        with st.spinner("Working out the findings…"):
+            analysis = remembered(analyse, run)
+        with heading:
+            run_facts(run, analysis)
+            download_menu(run)
+        if analysis.summary.rows or not run.progress.going:
+            with st.container(gap="xsmall"):
+                overview(run, analysis)
+            rows_section(run, analysis.summary)

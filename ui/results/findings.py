@@ -1,0 +1,59 @@
+"""What the run shows, in sentences. A click on one shows its chart and its rows."""
+
+import streamlit as st
+
+from proofboard.engine.analysis.findings import Finding
+from proofboard.engine.analysis.selection import Selection
+from proofboard.ui.results.address import current_view, show_rows
+from proofboard.ui.text import plain
+
+_SHOWN_AT_FIRST = 8
+_ICONS = {
+    "incomplete": "hourglass_top",
+    "errors": "warning",
+    "broke": "trending_down",
+    "improved": "trending_up",
+    "targets": "trophy",
+    "rate": "percent",
+    "unstable": "shuffle",
+    "chance": "casino",
+}
+
+
+def findings_list(findings: list[Finding]) -> None:
+    st.markdown("**Findings** &nbsp; :gray[:small[Click one to see its chart and its rows.]]")
+    if not findings:
+        st.caption("Nothing was scored, so there is nothing to find. The rows below show what each node made.")
+    numbered = list(enumerate(findings))
+    _buttons(numbered[:_SHOWN_AT_FIRST])
+    if others := numbered[_SHOWN_AT_FIRST:]:
+        more = st.expander(f"{len(others)} more", type="compact", key="more-findings", on_change="rerun")
+        if more.open:
+            with more, st.container(gap="xxsmall"):
+                _buttons(others)
+
+
+def _buttons(findings: list[tuple[int, Finding]]) -> None:
+    selection = current_view().selection
+    for number, finding in findings:
+        chosen = finding.selection == selection != Selection()
+        # The key carries what the style sheet needs.
+        with st.container(key=f"finding-{finding.tone}-{'chosen' if chosen else 'other'}-{number}"):
+            st.button(
+                plain(finding.text),
+                key=f"open-finding-{number}",
+                icon=f":material/{_ICONS.get(finding.kind, 'info')}:",
+                type="tertiary",
+                width="stretch",
+                wrap=True,
+                on_click=_open,
+                args=[finding],
+            )
+
+
+def _open(finding: Finding) -> None:
+    show_rows(finding.selection)
+    st.query_params.pop("by", None)
+    st.query_params["chart"] = finding.chart or "outcomes"
+    if finding.evaluator:
+        st.query_params["of"] = finding.evaluator
