@@ -14,6 +14,8 @@ from proofboard.engine.files.parts import NO_SEPARATOR, Found, ReadOptions, Tabl
 from proofboard.engine.files.text import TextLines
 
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\s*', re.IGNORECASE)
+_MARKDOWN_RULE = re.compile(r"\|( *:?-+:? *\|)+\s*")
+_SAMPLED_LINES = 5_000  # Excel can save a million empty rows below a small table.
 _NEVER_IN_TEXT = "\udfff"
 
 csv.field_size_limit(limits.DATA_CELL_CHARACTERS)
@@ -25,6 +27,8 @@ def read_delimited(text: TextLines, options: ReadOptions, found: Found, *, plain
     if separator != NO_SEPARATOR and (len(separator) != 1 or separator in '"\r\n'):
         raise UserError(f"“{separator}” cannot be a separator. Use one character, such as a comma, or “none”.")
     found.separator = separator
+    if separator == "|" and any(map(_MARKDOWN_RULE.fullmatch, islice(text(), SAMPLE_ROWS))):
+        return read_grid(lambda: _markdown_rows(text()), options, found)
     table = _sample(text, separator, options.header_row)
     names = table[find_header(table) if options.header_row is None else 0][1][1:] if table else []
     padded = separator != " " and any(names) and all(name.startswith(" ") for name in names if name)
@@ -65,12 +69,20 @@ def _split(text: Iterator[str], separator: str, padded: bool) -> Iterator[Line]:
             number += 1
 
 
+def _markdown_rows(text: Iterator[str]) -> Iterator[Line]:
+    """A table as chatbots write it."""
+    for number, line in enumerate(text, start=1):
+        if not _MARKDOWN_RULE.fullmatch(line):
+            cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
+            yield number, [cell.strip().replace("\\|", "|") for cell in cells]
+
+
 def _sample(text: TextLines, separator: str, header_row: int | None, padded: bool = False) -> list[Line]:
     """The first rows, as far as this separator can read them."""
     sample: list[Line] = []
     with suppress(UserError):
-        lines = (line for line in with_text(_split(text(), separator, padded)) if line[0] >= (header_row or 0))
-        sample.extend(islice(lines, SAMPLE_ROWS))
+        lines = (line for line in _split(text(), separator, padded) if line[0] >= (header_row or 0))
+        sample.extend(islice(with_text(islice(lines, _SAMPLED_LINES)), SAMPLE_ROWS))
     return sample
 
 
@@ -96,11 +108,12 @@ def _fit(text: TextLines, separator: str, header_row: int | None, plain_list: bo
     regular = sum(len(cells) == len(header) for cells in rows) / len(rows)
     known = has_known_name(header) and looks_like_names(header)
     if separator != "\t" and not known:
-        as_typed = next(islice(text(), number - 1, None))
-        prose = f"{separator} " in as_typed
+        # In prose a space follows the mark. One such line above lines without it is a title.
+        as_typed = [line for line in islice(text(), number - 1, number + 2) if separator in line]
+        spaced = [line.count(separator) == line.count(f"{separator} ") for line in as_typed]
         under_title = position > 0 and len(filled(sample[0][1])) == 1
-        if prose and (plain_list or under_title or regular < 1 or not looks_like_names(header)):
-            return None
-        if regular < 0.8 and (plain_list or under_title or not looks_like_names(header)):
+        doubtful = plain_list or under_title or not looks_like_names(header)
+        prose = any(spaced[:1]) and (doubtful or (regular < 1 and spaced != [True, False, False]))
+        if prose or (doubtful and regular < 0.8):
             return None
     return known, regular, len(header) if separator != "\t" else limits.DATA_COLUMNS

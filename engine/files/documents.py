@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from proofboard.engine import limits
 from proofboard.engine.errors import UserError
 from proofboard.engine.files.grid import read_grid
 from proofboard.engine.files.header import has_known_name
 from proofboard.engine.files.parts import Found, ReadOptions, Table
-from proofboard.engine.files.records import TOO_DEEP, Bare, read_records, storable
+from proofboard.engine.files.records import TOO_DEEP, Bare, check_nesting, read_records, storable
 from proofboard.engine.files.text import TextLines
 from proofboard.engine.names import find_name, suggest
 
@@ -81,6 +80,9 @@ def read_document(document: Any, options: ReadOptions, found: Found) -> Table:
 
 def _cases_in(document: dict[str, Any], options: ReadOptions, found: Found) -> list[Any]:
     lists = dict(_lists(document, "", 1))
+    is_case = has_known_name([key for key, value in document.items() if not _is_nested(value)])
+    if is_case and not options.sheet and not any(any(_rank(*entry)[:2]) for entry in lists.items()):
+        return [document]
     has_list = options.sheet or any(isinstance(items[0], dict) for items in lists.values())
     if not has_list and (records := _other_layout(document)) is not None:
         return records
@@ -96,8 +98,7 @@ def _cases_in(document: dict[str, Any], options: ReadOptions, found: Found) -> l
 
 
 def _lists(mapping: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
-    if depth > limits.NESTING:
-        raise UserError(TOO_DEEP)
+    check_nesting(prefix, depth)
     for key, value in mapping.items():
         if isinstance(value, list) and (value or key in _USUAL_KEYS):
             yield storable(prefix + key), value or [{}]
@@ -123,8 +124,7 @@ def _other_layout(document: dict[str, Any]) -> list[Any] | None:
             return [{"key" if "id" in record else "id": key} | record for key, record in document.items()]
     if len(values) > 1 and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
-    is_case = has_known_name([key for key, value in document.items() if not _is_nested(value)])
-    return [document] if is_case or not any(_lists(document, "", 1)) else None
+    return None if any(_lists(document, "", 1)) else [document]
 
 
 def _is_nested(value: Any) -> bool:

@@ -25,6 +25,7 @@ class _Body:
 
     count: int = 0
     empty: int = 0
+    header_again: int = 0
     short: list[int] = field(default_factory=list)
     unnamed_in_use: set[int] = field(default_factory=set)
     # The last rows, each with the number of empty rows before it.
@@ -102,6 +103,8 @@ def _survey(lines: Iterator[Line], start: int, header: list[str], width: int) ->
         if unnamed and (used := {at for at in unnamed if at < len(cells) and cells[at].strip()}):
             body.unnamed_in_use |= used
             unnamed -= used
+        if cells == header:
+            body.header_again = number
         body.count += 1
         body.empty += gap
         body.last.append((line, gap))
@@ -156,6 +159,10 @@ def _describe(body: _Body, footer: list[Line], found: Found) -> None:
     if footer:
         found.footer_rows = len(footer)
         found.notes.append(f"Skipped {count(len(footer), 'row')} of notes below the table: {_quote(footer[0][1])}.")
+    if body.header_again:
+        found.notes.append(
+            f"Row {body.header_again} repeats the column names, and counts as a case until you delete it."
+        )
     if body.short and not (footer and body.short[0] >= footer[0][0]):
         found.notes.append(f"Some lines have too few cells, first line {body.short[0]}. The missing ones are blank.")
 

@@ -47,7 +47,7 @@ def find_header(sample: list[Line]) -> int:
         if not any(known):
             better = width >= 2 * above and (above < usual or set_apart)
         elif width == above:
-            better = set_apart and (known[0] or sum(known) > 1 or rows[best][0].startswith("# "))
+            better = sum(known) > 1 or (set_apart and (known[0] or rows[best][0].startswith("# ")))
         else:
             better = width > above and (above < usual or set_apart or above == 1)
         if better:
@@ -64,10 +64,12 @@ def is_data(first: list[str], below: list[list[str]], *, plain_list: bool) -> bo
         return plain_list or len(text.split()) > 4 or text.endswith(("?", "!", ".", "。", "？"))
     for position, cell in enumerate(first):
         column = filled([cells[position] for cells in below if position < len(cells)])
-        for kind in (_is_sentence, _is_number):
-            alike = kind(cell.strip()) and 2 * sum(map(kind, column)) > len(column)
-            if alike and (position == 0 or kind is _is_sentence):
-                return True
+        if _is_sentence(text := cell.strip()):
+            alike = sum(_is_sentence(other) and other[-1] == text[-1] for other in column)
+        else:
+            alike = sum(map(_is_number, column)) if position == 0 and _is_number(text) else 0
+        if 2 * alike > len(column):
+            return True
     return False
 
 

@@ -29,6 +29,16 @@ def storable(text: str) -> str:
     return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
 
 
+def check_nesting(prefix: str, depth: int) -> None:
+    """`prefix` is the dotted name so far, which every key below it repeats."""
+    if depth > limits.NESTING:
+        raise UserError(TOO_DEEP)
+    if len(prefix) > limits.NESTED_NAME_CHARACTERS:
+        raise UserError(
+            f"A nested column's name is longer than {limits.NESTED_NAME_CHARACTERS:,} characters. Shorten it."
+        )
+
+
 def read_records(records: Records, found: Found, *, unit: str = "Record") -> Table:
     """Reads all the records once, to learn their columns and to report any fault now."""
     flattener = _Flattener(unit)
@@ -81,8 +91,8 @@ class _Flattener:
 
 
 def _flatten(record: dict[Any, Any], prefix: str, cells: list[tuple[str, str]], depth: int) -> None:
-    if depth > limits.NESTING:
-        raise UserError(TOO_DEEP)
+    check_nesting(prefix, depth)
+    check_width(len(cells) + len(record))
     for key, value in record.items():
         name = f"{prefix}{key}"
         if isinstance(value, str):

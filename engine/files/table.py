@@ -73,7 +73,7 @@ def _read_file(path: Path, options: ReadOptions) -> Table:
     if ending in _YAML:
         from proofboard.engine.files.yaml_text import parse_yaml
 
-        return read_document(parse_yaml("".join(text())), options, found)
+        return read_document(parse_yaml("".join(text()), found), options, found)
     return read_document(parse_json("".join(text())), options, found)
 
 

@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import islice
@@ -73,7 +73,7 @@ def _lines(sheet: CalamineSheet) -> Iterator[Line]:
         if sheet.height * (sheet.end[1] + 1) > limits.SHEET_CELLS:
             raise UserError(TOO_MANY_CELLS)
         margin = [""] * sheet.start[1]
-        rows = sheet.to_python(preserve_errors=True)
+        rows: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
         for number, cells in enumerate(rows, start=sheet.start[0] + 1):
             yield number, margin + [cell if type(cell) is str else _text(cell) for cell in cells]
 

@@ -8,13 +8,15 @@ import yaml
 
 from proofboard.engine import limits
 from proofboard.engine.errors import UserError
+from proofboard.engine.files.parts import Found
 from proofboard.engine.files.records import TOO_DEEP, Bare
 
 _JSON_LITERAL = re.compile(r"true|false|-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_HASH_IN_TEXT = re.compile(r"""^[ -]*+\w++: [^"'#\n]+? (#\d++)""", re.MULTILINE)  # As in `expected: Booking #1`.
 _VALUE_COST = 20  # What a value counts for beside its characters, so that empty lists cannot be repeated for free.
 
 
-def parse_yaml(text: str) -> Any:
+def parse_yaml(text: str, found: Found) -> Any:
     """The document, or the records of all of them where there are several."""
     try:
         documents = _Builder(yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))).documents()
@@ -28,6 +30,11 @@ def parse_yaml(text: str) -> Any:
         ) from error
     except yaml.YAMLError as error:
         raise UserError("It holds control characters, which YAML does not allow. Remove them.") from error
+    if cut := _HASH_IN_TEXT.search(text):
+        line = text.count("\n", 0, cut.start()) + 1
+        found.notes.append(
+            f"On line {line}, YAML takes “{cut[1]}” for a comment. If it is text, put the value in quotes."
+        )
     if len(documents) == 1:
         return documents[0]
     return [record for document in documents for record in (document if isinstance(document, list) else [document])]

@@ -21,6 +21,7 @@ SAVED_AS = {
     "separator after each row but the header": COMMAS.replace('"\n', '",\n'),
     "rows of separators": COMMAS + ",\n,\n",
     "code fence": f"```csv\n{COMMAS}```\n",
+    "Markdown": "| question | price |\n|---|--:|\n| Où est le café, Zoë? | 1,50 |\n| Is it “free”? | 2,75 |\n",
     "spaces in the header": COMMAS.replace("question,price", " question ,price "),
 }
 
@@ -85,6 +86,7 @@ def test_values_are_kept_as_typed(tmp_path):
 @pytest.mark.parametrize(
     "prompts",
     [
+        ["Hello, are you open?", "Add 1,200 to it", "Halve 3,400"],
         ["Hello, are you open?", "Thanks, goodbye.", "Well, why not?"],
         ["Add 1,200 and 3,400 for me.", "Name a colour", "a; b; c", '"Refund" means what?', "Red,green,blue"],
     ],
@@ -120,6 +122,15 @@ def test_missing_and_repeated_names_lose_no_column(tmp_path):
     assert len(table.found.notes) == 2
 
 
+def test_a_question_can_name_a_column(tmp_path):
+    content = "Topic,What should we say?\nreturns,Yes you can.\nhours,No it is not.\n"
+    assert read(tmp_path, "a.csv", content).columns == ["Topic", "What should we say?"]
+
+
+def test_a_header_left_over_from_joining_two_files_is_pointed_out(tmp_path):
+    assert "Row 4 repeats the column names" in read(tmp_path, "a.csv", COMMAS * 2).found.notes[0]
+
+
 def test_short_rows_are_filled_and_said(tmp_path):
     table = read(tmp_path, "a.csv", "question,expected\nOne\nTwo,2\n")
     assert cells(table)[1] == ["One", ""]
@@ -134,6 +145,7 @@ def test_short_rows_are_filled_and_said(tmp_path):
         ("question,expected\nHello, you,2\nBye, you,3\nSo, what,4\n", "Line 2 has 3 cells"),
         ("city,shop\nRome,A,B\nOslo,C\n", "Line 2 has 3 cells"),
         ('question,expected\nOne,1\n"Never closed,2\nThree,3\n', "On line 3, a cell starts with a quotation mark"),
+        ("Sales, March\ncity,shop,owner\nRome,A,Ann\nOslo,B,Bo\n", "Line 2 has 3 cells.*header row"),
         ("", "nothing in it"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "does not look like text"),
     ],

@@ -31,7 +31,7 @@ def test_the_cases_are_found_in_any_layout(tmp_path, name):
 
 def test_plain_prompts_single_cases_and_cases_by_id(tmp_path):
     assert cells(read(tmp_path, "a.yaml", "prompts:\n- Hi\n- Bye")) == [["prompt"], ["Hi"], ["Bye"]]
-    assert cells(read(tmp_path, "a.json", '{"input": "Hi", "tags": ["x"]}')) == [["input", "tags"], ["Hi", '["x"]']]
+    assert cells(read(tmp_path, "a.json", '{"input": "Hi", "log": [{}]}')) == [["input", "log"], ["Hi", "[{}]"]]
     assert cells(read(tmp_path, "a.json", f'{{"q1": {ONE}, "q2": {TWO}}}'))[2] == ["q2", "Bye", "b"]
 
 
@@ -57,6 +57,10 @@ def test_yaml_values_are_kept_as_typed(tmp_path):
     values = ["no", "010", "1:30", "1.10", "None", "2027-01-02", "0x1F", "TRUE"]
     table = read(tmp_path, "a.yaml", "".join(f"- expected: {value}\n" for value in values))
     assert [row["expected"] for row in table.rows()] == values
+
+
+def test_text_that_yaml_takes_for_a_comment_is_pointed_out(tmp_path):
+    assert "line 2" in read(tmp_path, "a.yaml", "- input: 'Book #1'\n  expected: Booking #1\n").found.notes[0]
 
 
 def test_an_expected_mapping_can_be_used_whole_or_in_parts(tmp_path):

@@ -56,6 +56,7 @@ def write_oversized_files(folder):
         "deep.jsonl": '{"a":' * 60 + "1" + "}" * 60,
         "wide.csv": ",".join(f"c{n}" for n in range(100_000)) + "\nx\n",
         "wide.jsonl": "".join(f'{{"key {n}": 1}}\n' for n in range(100_000)),
+        "long name.json": json.dumps([{"k" * 1_000_000: dict.fromkeys(range(900), 1)}]),
         "long cell.csv": "prompt\n" + "x" * (limits.DATA_CELL_CHARACTERS + 1),
     }
     for name, text in texts.items():
@@ -76,7 +77,7 @@ def test_files_past_a_limit_are_refused_within_the_caps(tmp_path):
         "aliases repeat": ["aliases.yaml"],
         "levels deep": ["deep.yaml", "deep.json", "deep.jsonl"],
         "1,000 columns": ["wide.csv", "wide.jsonl"],
-        "longer than": ["long cell.csv"],
+        "longer than": ["long cell.csv", "long name.json"],
     }
     assert {name: said[name] for words, names in expected.items() for name in names if words not in said[name]} == {}
 
