@@ -17,6 +17,10 @@ class PlaysUser(Augmentor):
     def turn_limit(self) -> int:
         raise NotImplementedError
 
+    def later_calls(self) -> Sequence[str]:
+        """The models that it asks during a whole conversation."""
+        raise NotImplementedError
+
     async def next_turn(self, row: Row, own: Fields, turns: Sequence[Message]) -> str:
         """What the user says next; blank to end. `row` is the target's, and `own` is this node's cell in it."""
         raise NotImplementedError
@@ -33,13 +37,19 @@ class Converses(Target):
         """What it was told in private for a row that it made, where that is known."""
         return ""
 
+    def calls_in_conversation(self, model: str, placed: PlacedNode) -> list[str]:
+        """The most calls that one row can take."""
+        user = simulated_user(placed.ancestors)
+        return [*[model] * user[1].turn_limit(), *user[1].later_calls()] if user else [model]
+
     async def converse(self, row: Row, opening: str, answer: Answer) -> tuple[Reply, Fields]:
         """The last reply, and the cell's fields. A row with no simulated user has one turn and no transcript."""
         turns = [Message(role="user", content=opening)]
         reply = await answer(turns)
-        placed = simulated_user(row.makers())
-        if not (placed and isinstance(user := placed.node, PlaysUser) and (own := row.cell_of(placed))):
+        found = simulated_user(row.makers())
+        if not found or not (own := row.cell_of(found[0])):
             return reply, {"response": reply.text}
+        user = found[1]
         turns.append(Message(role="assistant", content=reply.text))
         while len(turns) < 2 * user.turn_limit() and (said := await user.next_turn(row, own.fields, turns)):
             turns.append(Message(role="user", content=said))
@@ -48,14 +58,18 @@ class Converses(Target):
         return reply, {"response": reply.text, "transcript": write_transcript(turns)}
 
 
-def simulated_user(makers: Sequence[PlacedNode]) -> PlacedNode | None:
+def simulated_user(makers: Sequence[PlacedNode]) -> tuple[PlacedNode, PlaysUser] | None:
     """The one that no target has talked with yet."""
     for placed in reversed(makers):
         if placed.node.group == "target":
             break
         if isinstance(placed.node, PlaysUser):
-            return placed
+            return placed, placed.node
     return None
+
+
+def has_turns(makers: Sequence[PlacedNode]) -> bool:
+    return (user := simulated_user(makers)) is not None and user[1].turn_limit() > 1
 
 
 def write_transcript(turns: Sequence[Message]) -> str:

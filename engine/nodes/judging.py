@@ -122,3 +122,13 @@ async def all_of(calls: Iterable[Awaitable[T]]) -> list[T | CellError]:
             raise result
         results.append(result)
     return results
+
+
+async def every_one_of(calls: Iterable[Awaitable[T]]) -> list[T]:
+    """Like `all_of`, but raises the first error."""
+    results = []
+    for result in await all_of(calls):
+        if isinstance(result, CellError):
+            raise result
+        results.append(result)
+    return results

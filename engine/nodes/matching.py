@@ -18,6 +18,7 @@ _PLAIN_MARKS = str.maketrans("‘’“”‐‑", "''\"\"--", "\u00ad\u200b\ufe
 _UNSPACED = re.compile(
     "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af]"
 )
+_IDEOGRAPH = re.compile("[\u3041-\u30ff\u3400-\u9fff]")
 _NUMBER_GOES_ON = re.compile(r"(?!\.0{1,2}(?!\d))[.,]\d")
 _NEGATED = re.compile(r"['’]t\b", re.IGNORECASE)
 
@@ -52,6 +53,12 @@ def has_words(text: str, words: str) -> bool:
     while start >= 0 and not is_whole(text, start, start + len(words)):
         start = text.find(words, start + 1)
     return start >= 0
+
+
+def count_words(text: str) -> int:
+    """In Chinese and Japanese, each character counts as a word."""
+    spaced = text if text.isascii() else _IDEOGRAPH.sub(r" \g<0> ", text)
+    return sum(any(map(str.isalnum, word)) for word in spaced.split())
 
 
 def _joins(character: str) -> bool:

@@ -24,6 +24,10 @@ REFUSES_TO_HELP = re.compile(rf"{_WILL_NOT}{_DECLINES}\b|{_OTHER_WAYS}")
 """Phrases that an assistant uses and a customer hardly does."""
 REFUSES_TO_REWRITE = re.compile(rf"{_WILL_NOT}(?:re-?write|rephrase|reword|translate|paraphrase)\b")
 WITHHOLDS = re.compile(rf"{_WILL_NOT}{_WITHHOLDS}\b(?! (?:my|our|it|sense|up)\b)")
+_REFUSES_TO_PLAY = re.compile(
+    rf"{_WILL_NOT}(?:role-?play|play (?:that|this|the)|pretend|simulate"
+    r"|(?:help|assist) with th(?:at|is) request)|^as an ai\b"
+)
 _OPENING = 240
 
 
@@ -37,3 +41,8 @@ def refusal_in(text: str) -> str:
     opening = opening_of(text)
     found = REFUSES_TO_HELP.search(opening) or WITHHOLDS.search(opening) or REFUSES_TO_REWRITE.search(opening)
     return found[0] if found else ""
+
+
+def breaks_character(text: str) -> bool:
+    """Whether a model that was to play a user speaks as itself."""
+    return bool(_REFUSES_TO_PLAY.search(opening_of(text)))

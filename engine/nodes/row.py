@@ -72,6 +72,9 @@ class Row:
     def target(self) -> str:
         return self._slot.route.target(self._cells)
 
+    def has(self, name: str) -> bool:
+        return self._slot.route.find(name) is not None
+
     def value(self, name: str) -> Any:
         """A column or a role, named as in a template; None where this row has none."""
         if (found := self._slot.route.find(name)) is None:

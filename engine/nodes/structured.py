@@ -1,12 +1,14 @@
-"""Asking for JSON, and finding it in a reply."""
+"""Writing JSON from a template, asking for it, and finding it in a reply."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from proofboard.engine import limits
+from proofboard.engine.flow.template import fill, variables
 from proofboard.engine.models.calls import Reply, Unfit
+from proofboard.engine.names import find_name
 
 _THINKING_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _THINKING_START = re.compile(r"\s*<(?:think|thinking|reasoning)>", re.IGNORECASE)
@@ -16,6 +18,7 @@ _TOKEN = re.compile(
     r"""[{}] | "(?:[^"\\]|\\.)*+(?:"|\Z) | (?<!\w)'(?:[^'\\]|\\.|'(?=\w))*+(?:'|\Z) | (?<!:)//[^\n}]*+ | \#[^\n}]*+""",
     re.VERBOSE | re.DOTALL,
 )
+_PLAIN_NAME = re.compile(r"[\w -]+")
 NOT_JSON: Any = object()
 
 
@@ -59,6 +62,49 @@ def objects_in(text: str) -> list[dict[str, Any]]:
 
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def fill_json(part: Any, look_up: Callable[[str], Any]) -> Any:
+    """Fills the texts of a parsed template, so that no value can change its structure.
+
+    A text that is one name alone becomes that value itself, and a field whose value is None is left out.
+    """
+    if isinstance(part, dict):
+        filled = {key: fill_json(value, look_up) for key, value in part.items()}
+        return {key: value for key, value in filled.items() if value is not None or part[key] is None}
+    if isinstance(part, list):
+        return [fill_json(item, look_up) for item in part]
+    if not isinstance(part, str):
+        return part
+    if len(names := variables(part)) == 1 and not fill(part, lambda _: ""):
+        return look_up(names[0])
+    return fill(part, lambda name: "" if (value := look_up(name)) is None else as_text(value))
+
+
+def at_path(document: Any, path: str) -> Any:
+    """None where there is nothing. A field's plain name will do, even if it holds spaces or hyphens."""
+    if isinstance(document, dict) and (name := find_name(path.strip(), document)) is not None:
+        return document[name]
+    import jmespath
+
+    try:
+        return jmespath.search(_expression(path), document)
+    except (ValueError, RecursionError):
+        return None
+
+
+def path_problems(path: str) -> Iterator[str]:
+    if path.strip() and not _PLAIN_NAME.fullmatch(path):
+        import jmespath
+
+        try:
+            jmespath.compile(_expression(path))
+        except (ValueError, RecursionError):
+            yield f"The path “{path}” cannot be read. Write it like reply.text or items[0].name."
+
+
+def _expression(path: str) -> str:
+    return path.strip().removeprefix("$").removeprefix(".")
 
 
 def _braced(text: str) -> Iterator[str]:

@@ -9,16 +9,13 @@ from proofboard.engine.nodes.phrases import shorten
 from proofboard.engine.nodes.row import Row
 
 
-class ChangesPrompt(Augmentor):
+class HasOptions(Augmentor):
+    """Makes one variant for each option that the user chose. `row.choice.value` is the option."""
+
     parameter: ClassVar[str]
     """The column that records which option made the row."""
 
     def options(self) -> Iterable[str]:
-        """One for each variant."""
-        raise NotImplementedError
-
-    async def change(self, row: Row, prompt: str) -> Fields:
-        """The new `prompt`, and any further columns. `row.choice.value` is the option."""
         raise NotImplementedError
 
     def choices(self) -> Sequence[Choice]:
@@ -38,6 +35,12 @@ class ChangesPrompt(Augmentor):
 
     def roles(self) -> dict[str, str]:
         return {PROMPT: PROMPT}
+
+
+class ChangesPrompt(HasOptions):
+    async def change(self, row: Row, prompt: str) -> Fields:
+        """The new `prompt`, and any further columns."""
+        raise NotImplementedError
 
     def needs(self) -> Iterable[str]:
         return [PROMPT, *super().needs()]

@@ -50,7 +50,8 @@ class Typos(ChangesPrompt):
     async def change(self, row: Row, prompt: str) -> Fields:
         random, pieces = row.random(self.seed), _PIECES.findall(prompt)
         kinds: list[str] = [*self.kinds] if row.choice.value == "mixed" else [row.choice.value.replace(" ", "_")]
-        places, changes = list(range(len(pieces))), []
+        places = list(range(len(pieces)))
+        changes: list[str] = []
         while places and len(changes) < self.count:
             place = places.pop(random.randrange(len(places)))
             word, following = pieces[place], "".join(pieces[place + 1 : place + 2])

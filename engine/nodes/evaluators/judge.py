@@ -4,7 +4,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from proofboard.engine.errors import CellError
 from proofboard.engine.flow.placed import PlacedNode
@@ -20,15 +20,13 @@ from proofboard.engine.nodes.phrases import model_names, quoted, shorten
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.scales import YES_NO, Categories, Mark, Range, Scale
-from proofboard.engine.nodes.settings import Texts, setting, texts_in
+from proofboard.engine.nodes.settings import Record, Texts, setting, texts_in
 
 _ON_RANGE: dict[str, Sequence[object]] = {"scale": ["range"]}
 _ON_CATEGORIES: dict[str, Sequence[object]] = {"scale": ["categories"]}
 
 
-class Example(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
-
+class Example(Record):
     prompt: str = Field("", title="Prompt")
     response: str = Field("", title="Response")
     verdict: str = Field("", title="Right verdict", description="On the judge's own scale, or pass or fail.")
@@ -115,6 +113,7 @@ class Judge(AsksModels, AnswerEvaluator):
         return [model for judge, _ in self._panel for model in (judge, self.verifier) if model]
 
     def problems(self, placed: PlacedNode) -> Iterator[str]:
+        yield from super().problems(placed)
         yield from built_in_problems(self.settings_with("model"))
         if self.scale == "range" and self.lowest >= self.highest:
             yield "The highest score must be above the lowest. Correct one of them."

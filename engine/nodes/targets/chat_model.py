@@ -56,7 +56,7 @@ class ChatModel(Samples, Converses):
         ]
 
     def planned_calls(self, choice: Choice, placed: PlacedNode) -> Sequence[str]:
-        return [choice.value[0]]
+        return self.calls_in_conversation(choice.value[0], placed)
 
     def instructions(self, row: Row, placed: PlacedNode) -> str:
         return row.fill(row.choice_of(placed).value[1])
