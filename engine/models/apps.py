@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 import jmespath
+from aiohttp import ClientResponse
 from jmespath.exceptions import JMESPathError
 from yarl import URL
 
@@ -14,6 +15,7 @@ from proofboard.engine.models.calls import AppRequest
 from proofboard.engine.models.connections import Connection
 from proofboard.engine.models.dialects import Answer
 from proofboard.engine.models.failures import Cause, Failure, from_status
+from proofboard.engine.models.json_paths import replaced
 
 
 class App:
@@ -43,13 +45,13 @@ class App:
             raise from_status(response.status, text, response.headers, is_app=True)
         return _answer(text, response.content_type, request.answer_path.strip()), response.headers
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._server.close()
 
 
-def _encoding(response: Any) -> str:
+def _encoding(response: ClientResponse) -> str:
     try:
-        return str(response.get_encoding())
+        return response.get_encoding()
     except RuntimeError:  # None is named.
         return "utf-8"
 
@@ -92,11 +94,12 @@ def _parsed(text: str) -> Any:
         return None
 
 
-def _with(body: Any, path: list[str], value: str) -> Any:
-    """A copy, as the request itself is stored with the run."""
-    if not path:
-        return value
-    return body | {path[0]: _with(body.get(path[0], {}), path[1:], value)} if isinstance(body, dict) else body
+def _with(body: Any, path: list[str | int], secret: str) -> Any:
+    """A copy, as the request itself is stored with the run. A body of another shape is left as it is."""
+    try:
+        return replaced(body, tuple(path), secret)
+    except (LookupError, TypeError):
+        return body
 
 
 def _as_fields(body: Any) -> dict[str, str]:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from proofboard.engine.errors import CellError, Halt
 from proofboard.engine.models.calls import Asking, Notify, Unavailable
@@ -15,6 +16,7 @@ from proofboard.engine.models.dialects import Answer
 from proofboard.engine.models.failures import Cause, Failure
 from proofboard.engine.models.limiter import Limiter
 from proofboard.engine.models.window import window_for
+from proofboard.engine.wording import duration
 
 ATTEMPTS = 7
 FIRST_BACKOFF = 0.2
@@ -26,6 +28,7 @@ _FAILURES_WHEN_DOWN = 8
 _OUTAGE_SECONDS = 30
 _SETTING = re.compile(r"temperature|top_p|effort", re.IGNORECASE)
 
+T = TypeVar("T")
 Send = Callable[[], Awaitable[tuple[Answer, Mapping[str, str]]]]
 
 
@@ -65,7 +68,7 @@ class Channel:
                     silence = self._silences[model]
                     silence.begun += 1
                 started = self._loop.time()
-                answer, headers = await _in_time(send, timeout)
+                answer, headers = await in_time(send, timeout)
                 now = self._loop.time()
                 pace.read_headers(turn, headers, now)
                 pace.count_tokens(turn, answer.tokens_in, answer.tokens_out)
@@ -108,7 +111,7 @@ class Channel:
     def _after_refusal(self, model: str, failure: Failure) -> float:
         wait = failure.wait or 0
         if self._silent_for(model) + wait > LONGEST_WAIT:
-            hint = f" It asks for a wait of {_in_words(wait)}." if wait else ""
+            hint = f" It asks for a wait of {duration(wait)}." if wait else ""
             raise self._give_up(model, self.explain(model, failure) + hint)
         if self.limiter.paces[model].unannounced.paused_until - self._loop.time() > 3 and not self._told_of_wait:
             self._told_of_wait = True
@@ -181,7 +184,7 @@ def explain(who: str, failure: Failure, redact: Callable[[str], str]) -> str:
     return f"{who} {failure}" + (f" (Details: {detail})" if detail else "")
 
 
-async def _in_time(send: Send, seconds: float | None) -> tuple[Answer, Mapping[str, str]]:
+async def in_time(send: Callable[[], Awaitable[T]], seconds: float | None) -> T:
     try:
         async with asyncio.timeout(seconds):
             return await send()
@@ -191,7 +194,3 @@ async def _in_time(send: Send, seconds: float | None) -> tuple[Answer, Mapping[s
 
 def _rejects_setting(detail: str) -> bool:
     return bool(_SETTING.search(detail[:200]) and re.search(r"support|deprecat|invalid|must|cannot|only", detail, re.I))
-
-
-def _in_words(seconds: float) -> str:
-    return f"{seconds / 3600:.0f} hours" if seconds >= 7200 else f"{max(1, seconds / 60):.0f} minutes"

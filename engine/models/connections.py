@@ -3,6 +3,8 @@
 import json
 import os
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -48,7 +50,7 @@ class Connection:
     """A pasted key. `Connections.key` gives the one in use."""
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     secret_query: dict[str, str] = field(default_factory=dict, repr=False)
-    secret_fields: list[tuple[list[str], str]] = field(default_factory=list, repr=False)
+    secret_fields: list[tuple[list[str | int], str]] = field(default_factory=list, repr=False)
     """Paths in an app's body, with the values that are put there as the request is sent."""
 
 
@@ -71,20 +73,24 @@ class Connections:
     def save(self, connection: Connection, key: str | None = None) -> Connection:
         """Adds or replaces. With no `key` the pasted one is kept, unless the address now names another server."""
         connection = tidied(connection, key)
-        with self._lock():
-            self._loaded = None
+        with self._editing() as by_name:
             if old := self.get(connection.name):
                 connection = replace(connection, name=old.name)
                 if key is None:
                     connection = replace(connection, key=old.key if origin(old.url) == origin(connection.url) else "")
-            self._write(self._by_name | {connection.name: connection})
+            by_name[connection.name] = connection
         return connection
+
+    def change(self, name: str, edit: Callable[[Connection], Connection]) -> None:
+        """Edits the connection as it is stored now, so that what another tab changed is kept."""
+        with self._editing() as by_name:
+            if name in by_name:
+                by_name[name] = tidied(edit(by_name[name]))
 
     def delete(self, name: str) -> None:
         """A connection that exists from the start goes back to how it began."""
-        with self._lock():
-            self._loaded = None
-            self._write({known: connection for known, connection in self._by_name.items() if known != name})
+        with self._editing() as by_name:
+            by_name.pop(name, None)
 
     def key(self, connection: Connection) -> str:
         return self.find_key(connection)[0]
@@ -182,13 +188,18 @@ class Connections:
                 secrets[name] = {"url": entry["url"]} | parts
         for file, content in ((self._keys_file, secrets), (self._file, entries)):
             write_atomically(file, json.dumps({"format": FORMAT, "connections": content}, indent=2).encode())
-        self._loaded = None
 
-    def _lock(self) -> Any:
+    @contextmanager
+    def _editing(self) -> Iterator[dict[str, Connection]]:
         from filelock import FileLock
 
         self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return FileLock(self._home / ".connections.lock")
+        with FileLock(self._home / ".connections.lock"):
+            self._loaded = None
+            by_name = dict(self._by_name)
+            yield by_name
+            self._write(by_name)
+            self._loaded = None
 
 
 def tidied(connection: Connection, key: str | None = None) -> Connection:

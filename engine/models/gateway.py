@@ -135,7 +135,7 @@ class Gateway:
 
             connection = self._ready(name, self.connections.app_problem(name))
             self._apps[name] = App(connection, self.connections.key(connection))
-            self._to_close.push_async_callback(self._apps[name].close)
+            self._to_close.push_async_callback(self._apps[name].aclose)
         answer = await self._channel(name).call(name, partial(self._apps[name].send, request), 0, asking)
         self.calls += 1
         reply = self._reply(answer, name)
@@ -250,7 +250,7 @@ class Gateway:
             from proofboard.engine.models.sdk import Provider
 
             provider = self._providers[connection.name] = Provider(connection, self.connections.key(connection))
-            self._to_close.push_async_callback(provider.close)
+            self._to_close.push_async_callback(provider.aclose)
 
     def _route(self, model: str) -> _Route:
         prefix, _, name = model.partition("/")

@@ -42,15 +42,16 @@ def redactor(connections: Connections, *unsaved: Connection) -> Callable[[str], 
 def _secrets(connection: Connection, key: str) -> Iterator[str]:
     yield from (key, connection.key)
     yield from (value for _, value in connection.secret_fields)
-    yield from (value for name, value in connection.secret_query.items() if _is_secret(name, value))
+    yield from (value for name, value in connection.secret_query.items() if is_secret(name, value))
     for name, value in connection.headers.items():
         if name.lower() == "cookie":
             yield value
             cookies = (cookie.strip().partition("=") for cookie in value.split(";"))
-            yield from (content for cookie, _, content in cookies if _is_secret(cookie, content))
-        elif _is_secret(name, value):
+            yield from (content for cookie, _, content in cookies if is_secret(cookie, content))
+        elif is_secret(name, value):
             yield value.split(" ", 1)[-1]  # Without "Bearer".
 
 
-def _is_secret(name: str, value: str) -> bool:
+def is_secret(name: str, value: str) -> bool:
+    """By its name, or because it looks like a random token."""
     return is_secret_name(name) or bool(re.fullmatch(r"(?=.*\d)[\w+=%.-]{16,}", value))

@@ -64,7 +64,7 @@ class Provider:
         with self._as_failures():
             return [model.id async for model in self._client.models.list()]
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._server.close()
 
     def _body(self, model: str, request: Request) -> Json:

@@ -1,0 +1,76 @@
+"""Trying a connection once, for the Connections page. Each function blocks, and raises `UserError` with the reason."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from proofboard.engine.errors import UserError
+from proofboard.engine.flow.template import fill
+from proofboard.engine.models.calls import AppRequest, Request
+from proofboard.engine.models.channel import explain, in_time
+from proofboard.engine.models.connections import Connection, Connections
+from proofboard.engine.models.dialects import Answer
+from proofboard.engine.models.failures import Failure
+from proofboard.engine.models.json_paths import answers_in, replaced, texts
+from proofboard.engine.models.presets import is_retired
+from proofboard.engine.models.redaction import redactor
+from proofboard.engine.models.replies import storable, storable_document
+from proofboard.engine.names import fold
+
+_SECONDS = 60
+T = TypeVar("T")
+
+
+def list_models(connections: Connections, connection: Connection) -> list[str]:
+    names = _once(connections, connection, connection.name, lambda provider: provider.models())
+    return sorted({name for name in names if isinstance(name, str) and not is_retired(connection.url, name)})
+
+
+def try_model(connections: Connections, connection: Connection, model: str) -> None:
+    """Some services list their models for anyone, so only a call shows that the key and the credit are good."""
+    request = Request(model, [{"role": "user", "content": "Reply with OK."}], max_tokens=16)
+    _once(connections, connection, f"{connection.name}/{model}", lambda provider: provider.send(model, request, None))
+
+
+def try_app(connections: Connections, connection: Connection, message: str) -> str:
+    return _ask_app(connections, connection, message).text
+
+
+def sample_answers(connections: Connections, connection: Connection, message: str) -> dict[str, str]:
+    """Each answer path that could be meant, with its text. A blank path is the whole reply."""
+    answer = _ask_app(connections, replace(connection, answer_path=""), message)
+    return answers_in(answer.document) or {"": answer.text}
+
+
+def _ask_app(connections: Connections, connection: Connection, message: str) -> Answer:
+    try:
+        body = template = json.loads(connection.body)
+    except (ValueError, RecursionError):
+        raise UserError('What is sent must be JSON, such as {"message": "{{prompt}}"}.') from None
+    for path, text in texts(template).items():
+        body = replaced(body, path, fill(text, lambda name: message if fold(name) == "prompt" else ""))
+    request = AppRequest(connection.name, body, connection.answer_path)
+    answer, _ = _once(connections, connection, "The app", lambda app: app.send(request))
+    redact = redactor(connections, connection)
+    return Answer(storable(answer.text, redact), document=storable_document(answer.document, redact))
+
+
+def _once(connections: Connections, connection: Connection, who: str, ask: Callable[[Any], Awaitable[T]]) -> T:
+    if problem := connections.problem(connection):
+        raise UserError(problem)
+
+    async def attempt() -> T:
+        from proofboard.engine.models.apps import App
+        from proofboard.engine.models.sdk import Provider
+
+        client = (App if connection.kind == "app" else Provider)(connection, connections.key(connection))
+        async with aclosing(client):
+            return await in_time(lambda: ask(client), _SECONDS)
+
+    try:
+        return asyncio.run(attempt())
+    except Failure as failure:
+        raise UserError(explain(who, failure, redactor(connections, connection))) from None
