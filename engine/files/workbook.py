@@ -45,7 +45,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
     except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         if "Cell limit" in str(error):
             raise UserError(TOO_MANY_CELLS) from error
-        raise UserError("It is damaged, or is not a workbook. Open it in Excel and save it again as XLSX.") from error
+        raise UserError("It is damaged, too large or not a workbook. Open it and save it again as XLSX.") from error
     found = Found(sheet=name, sheets=names)
     if len(names) > 1 and not options.sheet:
         found.notes.append(f"Only the sheet “{name}” was read. The workbook has {len(names)} sheets.")

@@ -126,17 +126,18 @@ class Generate(AsksModels, Source):
         )
         messages = [Message(role="system", content=form), Message(role="user", content=message)]
         asking = replace(self.asking(partial(_read, fields), f"{sample}/{call}"), fresh=fresh)
-        *earlier, last = self.model, *self.fallback_models
+        request = partial(Request, messages=messages, schema=schema, max_tokens=self.max_tokens)
+        *earlier, last = self.model, *filter(None, self.fallback_models)
         for model in earlier:
             try:
-                reply = await gateway.ask(Request(model, messages, schema=schema), asking)
+                reply = await gateway.ask(request(model), asking)
                 break
             except NotCached:
                 raise
             except (CellError, Unavailable):
                 continue
         else:
-            reply = await gateway.ask(Request(last, messages, schema=schema), asking)
+            reply = await gateway.ask(request(last), asking)
         credit = {_WRITTEN_BY: reply.model} if self.fallback_models else {}
         return [case | credit for case in _read(fields, reply)]
 
