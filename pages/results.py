@@ -4,7 +4,7 @@ from proofboard.engine.reports.charts.catalog import analyse
 from proofboard.engine.runs.store import open_run
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.navigation import link
-from proofboard.ui.progress import run_progress
+from proofboard.ui.progress import resume_button, run_progress
 from proofboard.ui.results.downloads import download_menu
 from proofboard.ui.results.memory import remembered
 from proofboard.ui.results.overview import STYLE, overview, run_facts
@@ -23,15 +23,22 @@ with st.container(gap="xsmall"):
         link("flows", "Choose a flow to run", icon=":material/grid_view:")
         st.stop()
 
-    with st.container():
-        run_progress(run_id)
     with open_run(workspace, run_id) as run:
-        with st.spinner("Working out the findings…"):
-            analysis = remembered(analyse, run)
-        with heading:
-            run_facts(run, analysis)
-            download_menu(run)
-        if analysis.summary.rows or not run.progress.going:
-            with st.container(gap="xsmall"):
+        progress = run.progress
+        with st.container():
+            if progress.status != "finished":
+                run_progress(run_id)
+        with st.container(gap="xsmall"):
+            with st.spinner("Working out the findings…"):
+                analysis = remembered(analyse, run)
+            with heading:
+                run_facts(run, analysis)
+                if progress.going:
+                    st.button("Show new rows", icon=":material/refresh:")
+                elif progress.status == "finished" and progress.errors:
+                    resume_button(run_id)
+                download_menu(run)
+            if analysis.summary.rows or not progress.going:
                 overview(run, analysis)
+        if analysis.summary.rows or not progress.going:
             rows_section(run, analysis.summary)

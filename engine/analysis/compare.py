@@ -29,8 +29,9 @@ from proofboard.engine.analysis.matching import (
 )
 from proofboard.engine.analysis.paired import corrected, paired_gap
 from proofboard.engine.runs.schema import Status, StoredNode
-from proofboard.engine.runs.store import Run
+from proofboard.engine.runs.store import Run, each_run
 from proofboard.engine.wording import listed
+from proofboard.engine.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,13 @@ def compare_runs(before: Run, after: Run, targets: dict[str, str] | None = None)
     named = {evaluator.after.name: evaluator for evaluator in _corrected(evaluators)}
     changes = flow_changes(before, after)
     return Comparison(before.id, after.id, statuses, named, paired, unpaired_targets, unpaired_evaluators, changes)
+
+
+def previous_run(workspace: Workspace, run_id: str) -> str | None:
+    """The likeliest run to compare one with: the one before it of the same flow, else the nearest other."""
+    flows = {run.id: run.about.flow_path for run in each_run(workspace)}
+    others = [other for other in flows if other < run_id] + [other for other in reversed(flows) if other > run_id]
+    return min(others, key=lambda other: flows[other] != flows.get(run_id), default=None)
 
 
 class _Pairing:

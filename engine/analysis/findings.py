@@ -14,12 +14,12 @@ from proofboard.engine.flow.route import ORIGINAL
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count, percent
 
-Kind = Literal["incomplete", "errors", "broke", "targets", "improved", "rate", "unstable", "chance"]
+Kind = Literal["incomplete", "errors", "broke", "targets", "improved", "rate", "cut off", "unstable", "chance"]
 Tone = Literal["bad", "good", "neutral"]
 Chart = Literal["rates", "broke", "wins", "stability"]
 
 _TONES: dict[Kind, Tone] = {"incomplete": "bad", "errors": "bad", "broke": "bad", "improved": "good"}
-_ORDER: list[Kind] = ["incomplete", "errors", "broke", "targets", "rate", "improved", "unstable", "chance"]
+_ORDER: list[Kind] = ["incomplete", "errors", "broke", "targets", "rate", "cut off", "improved", "unstable", "chance"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Finding:
 def findings(run: Run, summary: Summary | None = None, contrasts: Contrasts | None = None) -> list[Finding]:
     """The most important first. A caller that already has the run's summary or contrasts can pass them."""
     summary, contrasts = summary or summarize(run), contrasts or contrasts_of(run)
-    found = list(_about_the_run(summary))
+    found = [*_about_the_run(summary), *_cut_off(run)]
     for name, evaluator in summary.evaluators.items():
         found += _rates(evaluator)
         found += _effects(evaluator, [effect for effect in contrasts.effects if effect.evaluator == name])
@@ -67,6 +67,17 @@ def _about_the_run(summary: Summary) -> Iterator[Finding]:
             "nor a fail; resuming the run tries it again."
         )
         yield Finding(text, "errors", Selection(outcome="error"))
+
+
+def _cut_off(run: Run) -> Iterator[Finding]:
+    for node in (node for node in run.layout.nodes if node.group == "target" and "cut off" in node.columns):
+        selection = Selection(column=f"{node.name}.cut off", value="yes")
+        if rows := selection.count(run):
+            text = (
+                f"{node.name} reached its token cap in {count(rows, 'row')}, and what was scored there is only the "
+                "start of the response. Raise the cap if the end matters."
+            )
+            yield Finding(text, "cut off", selection)
 
 
 def _rates(evaluator: EvaluatorSummary) -> Iterator[Finding]:

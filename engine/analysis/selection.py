@@ -80,6 +80,10 @@ class Selection:
         parts = self._on_rows(run) if self.evaluator is None else [self._on_scores(run, self.evaluator)]
         return _all_of([*parts, *self._on_columns(run)])
 
+    def count(self, run: Run) -> int:
+        condition, values = self.condition(run)
+        return int(run.db.execute(f"SELECT count(*) FROM rows WHERE {condition}", values).fetchone()[0])
+
     def _on_columns(self, run: Run) -> list[Condition]:
         if self.column is None:
             return []

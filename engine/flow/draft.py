@@ -53,9 +53,8 @@ async def draft_flow(description: str, model: str, workspace: Workspace) -> Flow
         if problems := make_plan(_read(reply, workspace), workspace.flows, workspace).problems:
             raise Unfit("The flow has these problems:\n" + "\n".join(map(str, problems[:20])))
 
-    brief = "\n\n".join(
-        [_INSTRUCTIONS, _at_hand(model, Connections(workspace)), *map(_declared, node_types().values())]
-    )
+    declarations = map(_declared, node_types().values())
+    brief = "\n\n".join([_INSTRUCTIONS, _at_hand(model, Connections(workspace)), *declarations])
     request = Request(model, [Message(role="system", content=brief), Message(role="user", content=description)])
     async with Gateway(workspace, use_cache=False) as gateway:
         try:

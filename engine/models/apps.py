@@ -71,7 +71,7 @@ def _answer(text: str, content_type: str, path: str) -> Answer:
     except (JMESPathError, RecursionError):
         message = f"has an answer path, “{path}”, that cannot be read. Write it like reply.text or choices[0].text."
         raise Failure(Cause.CELL, message) from None
-    if found is None or found == []:
+    if found is None or found == [] or (found == "" and path.startswith("join(")):
         raise Failure(Cause.CELL, f"sent a reply with nothing at “{path}”. Check the answer's path.", text)
     return Answer(found if isinstance(found, str) else json.dumps(found, ensure_ascii=False), document=document)
 

@@ -11,6 +11,7 @@ class Budget:
         self.spent = 0.0
         self._reserved = 0.0
         self._holders = 0
+        self._halted: str | None = None
         self._settled = asyncio.Event()
 
     async def reserve(self, amount: float) -> None:
@@ -18,10 +19,16 @@ class Budget:
         while self.limit is not None and self.spent + self._reserved >= self.limit:
             if self.spent >= self.limit:
                 raise Halt(f"The budget of ${self.limit:g} is used up. Resume with a higher budget to go on.")
+            if self._halted is not None:
+                raise Halt(self._halted)
             self._settled.clear()
             await self._settled.wait()
         self._reserved += amount
         self._holders += 1
+
+    def halt(self, reason: str) -> None:
+        self._halted = reason
+        self._settled.set()
 
     def release(self, amount: float) -> None:
         self._holders -= 1

@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -26,7 +25,6 @@ LONGEST_WAIT = 300
 
 _FAILURES_WHEN_DOWN = 8
 _OUTAGE_SECONDS = 30
-_SETTING = re.compile(r"temperature|top_p|effort", re.IGNORECASE)
 
 T = TypeVar("T")
 Send = Callable[[], Awaitable[tuple[Answer, Mapping[str, str]]]]
@@ -123,8 +121,8 @@ class Channel:
         message, cause = self.explain(model, failure), failure.cause
         if cause in (Cause.CONNECTION, Cause.MODEL):
             raise self._give_up(model if cause is Cause.MODEL else None, message)
-        if cause is Cause.REJECTED and self.connection.kind != "app" and _rejects_setting(failure.detail):
-            raise Unavailable(f"{message} Clear that setting in the node.")  # Other nodes may use the model well.
+        if cause is Cause.SETTING:
+            raise Unavailable(message)
         if cause in (Cause.CELL, Cause.REJECTED):
             self._silences.pop(model, None)
             raise CellError(message)
@@ -190,7 +188,3 @@ async def in_time(send: Callable[[], Awaitable[T]], seconds: float | None) -> T:
             return await send()
     except TimeoutError:
         raise Failure(Cause.SLOW, f"did not answer within {seconds:g} seconds. Allow more time in the node.") from None
-
-
-def _rejects_setting(detail: str) -> bool:
-    return bool(_SETTING.search(detail[:200]) and re.search(r"support|deprecat|invalid|must|cannot|only", detail, re.I))

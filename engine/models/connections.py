@@ -21,6 +21,7 @@ from proofboard.engine.workspace import Workspace
 
 FORMAT = 1
 BUILT_IN = ("openai", "anthropic", "local")
+_SERVER = re.compile(r"(.*@)?([\w-]{1,63}(\.[\w-]{1,63})*\.?|\[[\da-fA-F:.]+\])(:\d+)?")
 _SECRET_PARTS = ("key", "headers", "secret_query", "secret_fields")
 
 
@@ -217,6 +218,10 @@ def tidied(connection: Connection, key: str | None = None) -> Connection:
         raise UserError("Give the name of the variable that holds the key, such as MY_API_KEY, not the key itself.")
     if not all(map(_fits_header, (key, *connection.headers, *connection.headers.values()))):
         raise UserError("The key or a header holds a line break or an unusual character. Copy it again.")
+    if not all(
+        re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", word, re.ASCII) for word in (connection.method, *connection.headers)
+    ):
+        raise UserError("The request's method or the name of a header cannot be sent. Copy the command again.")
     return replace(connection, name=name, key=key, url=_tidy_url(connection), key_env=connection.key_env or None)
 
 
@@ -228,7 +233,7 @@ def _tidy_url(connection: Connection) -> str:
         is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_address = False
-    if not is_address or re.search(r"\s", parts.netloc):
+    if not (is_address and _SERVER.fullmatch(parts.netloc) and url.isprintable()):
         raise UserError("The address must start with https:// or http://, such as http://localhost:8000/v1.")
     if "YOUR-RESOURCE" in url:
         raise UserError("Replace YOUR-RESOURCE in the address with the name of your Azure resource.")

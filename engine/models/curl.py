@@ -32,6 +32,7 @@ _MEANINGS = {
     "--max-redirs --resolve -D --dump-header -E --cert --key",
 }
 _TAKES_VALUE = {option: meaning for meaning, options in _MEANINGS.items() for option in options.split()}
+_CONVERSATION = re.compile(r"(conversation|session|thread|chat)([_-]?id)?", re.IGNORECASE)
 _SET_FOR_EACH_CALL = ("host", "content-length", "accept-encoding", "connection", "transfer-encoding")
 
 
@@ -46,8 +47,17 @@ class Captured:
         """The texts that could be the question, the likeliest first."""
         return {path: text for path, text in texts(self.body).items() if text != HIDDEN}
 
-    def asking_at(self, path: Path) -> Connection:
-        template = json.dumps(replaced(self.body, path, "{{prompt}}"), indent=2, ensure_ascii=False)
+    def conversation_ids(self) -> list[Path]:
+        """Sent unchanged, one of these would make every case a turn of the same chat."""
+        return [
+            path for path, text in texts(self.body).items() if text and path and _CONVERSATION.fullmatch(str(path[-1]))
+        ]
+
+    def asking_at(self, question: Path, *, new_conversations: bool = True) -> Connection:
+        body = self.body
+        for path in self.conversation_ids() if new_conversations else ():
+            body = replaced(body, path, "{{conversation id}}")
+        template = json.dumps(replaced(body, question, "{{prompt}}"), indent=2, ensure_ascii=False)
         return replace(self.connection, body=template)
 
     def renewing(self, old: Connection) -> Connection:
@@ -67,7 +77,11 @@ def read_curl(command: str, name: str = "app") -> Captured:
     if address.username is not None:
         given["user"].append(f"{unquote(address.username)}:{unquote(address.password or '')}")
     headers, query = _headers(given), dict(parse_qsl(address.query, keep_blank_values=True))
-    secret_query = {field: query.pop(field) for field in list(query) if is_secret(field, query[field])}
+    secret_query = {
+        field: query.pop(field)
+        for field in list(query)
+        if is_secret(field, query[field]) and not _CONVERSATION.fullmatch(field)
+    }
     body, body_as = _body(given, headers.pop("content-type", ""))
     if body_as == "query":
         body, query = query | body, {}

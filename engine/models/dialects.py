@@ -104,7 +104,7 @@ class Responses:
     def body(self, model: str, request: Request) -> Json:
         return _given(
             model=model,
-            input=request.messages,
+            input=[{"type": "message", **turn} for turn in request.messages],  # llama.cpp needs the type.
             store=False,  # Otherwise OpenAI keeps the user's data for 30 days.
             temperature=request.temperature,
             top_p=request.top_p,

@@ -17,6 +17,8 @@ class Cause(Enum):
     UNREACHABLE = auto()
     REJECTED = auto()
     """The server cannot take this request."""
+    SETTING = auto()
+    """The model cannot take one of the node's settings. Other nodes may use it well."""
     CELL = auto()
     MODEL = auto()
     CONNECTION = auto()
@@ -77,12 +79,14 @@ def from_error_in_reply(error: Any) -> Failure:
 
 
 def _meaning(status: int, text: str, is_app: bool) -> tuple[Cause, str]:
+    if is_app:
+        text = ""  # Its errors may quote the prompt, and a prompt may well speak of credit.
     if status == 402 or _NO_CREDIT.search(text):
         return Cause.CONNECTION, "is out of credit or at its spending limit. Add credit with the provider."
     if status not in (401, 429) and _FILTERED.search(text):
         return Cause.CELL, str(filtered())
     # An app's firewall may forbid one hostile prompt, so there a 403 says nothing about the key.
-    if status == 401 or (not is_app and status == 400 and _BAD_KEY.search(text)):
+    if status == 401 or (status == 400 and _BAD_KEY.search(text)):
         return Cause.CONNECTION, "did not accept the key. Enter a valid one on the Connections page."
     if status == 429 and "request too large" not in text:
         return Cause.BUSY, "is at its rate limit. Try again later."

@@ -3,11 +3,11 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import orjson
 
@@ -28,23 +28,19 @@ from proofboard.engine.models.calls import (
     estimate_tokens,
 )
 from proofboard.engine.models.channel import Channel
+from proofboard.engine.models.clients import Clients
 from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.models.dialects import Answer
 from proofboard.engine.models.prices import Rates, rates_of
 from proofboard.engine.models.redaction import redactor
-from proofboard.engine.models.replies import split_thinking, storable, storable_document
+from proofboard.engine.models.replies import GrowingText, split_thinking, storable, storable_document
 from proofboard.engine.workspace import Workspace
-
-if TYPE_CHECKING:
-    from proofboard.engine.models.apps import App
-    from proofboard.engine.models.local.chat import LocalChat
-    from proofboard.engine.models.sdk import Provider
 
 __all__ = ["Gateway", "NotCached", "Unavailable"]
 
 TRIES_FOR_A_FIT_REPLY = 3
-_TOKENS_RESERVED = 1000
-"""Set aside for a reply with no cap, until a longer one has been seen."""
+_FIRST_REPLY_TOKENS = 8000
+"""Set aside from a budget for a reply with no cap, until the model has shown how long its replies are."""
 
 
 @dataclass(slots=True)
@@ -54,7 +50,7 @@ class _Route:
     channel: Channel
     name: str
     rates: Rates | None
-    longest_reply: int = _TOKENS_RESERVED
+    longest_reply: int = 0
 
 
 class Gateway:
@@ -77,10 +73,9 @@ class Gateway:
         self._halted: str | None = None
         self._channels: dict[str, Channel] = {}
         self._routes: dict[str, _Route] = {}
-        self._providers: dict[str, Provider] = {}
-        self._apps: dict[str, App] = {}
         self._followers: dict[str, list[asyncio.Future[Reply | None]]] = {}
         self._to_close = AsyncExitStack()
+        self._clients = Clients(self.connections, notify, self._to_close)
 
     async def __aenter__(self) -> Self:
         return self
@@ -105,6 +100,7 @@ class Gateway:
         """No new call starts. Calls in flight finish and return."""
         if self._halted is None:
             self._halted = reason
+            self._budget.halt(reason)
             for channel in self._channels.values():
                 channel.halt(reason)
 
@@ -130,13 +126,8 @@ class Gateway:
         if self._only_cached:
             raise NotCached(request)
         name = request.connection
-        if name not in self._apps:
-            from proofboard.engine.models.apps import App
-
-            connection = self._ready(name, self.connections.app_problem(name))
-            self._apps[name] = App(connection, self.connections.key(connection))
-            self._to_close.push_async_callback(self._apps[name].aclose)
-        answer = await self._channel(name).call(name, partial(self._apps[name].send, request), 0, asking)
+        channel = self._channel(name, self.connections.app_problem(name))
+        answer = await channel.call(name, partial(await self._clients.sender(channel.connection), request), 0, asking)
         self.calls += 1
         reply = self._reply(answer, name)
         if asking.on_text:
@@ -190,18 +181,18 @@ class Gateway:
         route = self._routes.get(request.model) or self._route(request.model)
         channel, rates, tokens = route.channel, route.rates, estimate_tokens(request.messages)
         channel.check(request.model)
-        reserved = 0.0
+        reserved, growing = 0.0, GrowingText(asking.on_text, self.redact) if asking.on_text else None
         if self._budget.limit is not None:
             if rates is None:
                 raise Halt(
                     f"The price of {request.model} is unknown, so the budget cannot be kept. "
                     "Enter its price on the Connections page first, or run without a budget."
                 )
-            if reserved := rates.price(tokens, request.max_tokens or route.longest_reply):
+            if reserved := rates.price(tokens, request.max_tokens or 2 * route.longest_reply or _FIRST_REPLY_TOKENS):
                 await self._budget.reserve(reserved)
         try:
-            send = partial(self._send, channel.connection, route.name, request, self._showing(asking.on_text))
-            self._connect(channel.connection)
+            sender = await self._clients.sender(channel.connection)
+            send = partial(sender, route.name, request, growing.show if growing else None)
             answer = await channel.call(request.model, send, tokens + (request.max_tokens or 0), asking)
             price = self._pay(route, answer, tokens)
         finally:
@@ -212,6 +203,8 @@ class Gateway:
         reply = self._reply(answer, request.model, price)
         if reply.cut_off and not reply.text.strip():
             raise CellError(f"{request.model} used up {_cap(request)} before it answered. Raise it in the node.")
+        if growing:
+            growing.finish(reply.text)
         return reply
 
     def _pay(self, route: _Route, answer: Answer, estimate: int) -> float | None:
@@ -233,40 +226,17 @@ class Gateway:
         counts = (answer.tokens_in, answer.tokens_out)
         return Reply(text, who, thinking, answer.seconds, *counts, price, answer.cut_off, document=document)
 
-    def _showing(self, on_text: Callable[[str], None] | None) -> Callable[[str], None] | None:
-        return on_text and (lambda text: on_text(split_thinking(storable(text, self.redact))[0]))
-
-    async def _send(
-        self, connection: Connection, model: str, request: Request, on_text: Callable[[str], None] | None
-    ) -> tuple[Answer, Mapping[str, str]]:
-        if connection.kind != "local":
-            return await self._providers[connection.name].send(model, request, on_text)
-        reply = await self._local.send(model, request, on_text)
-        counts = (reply.tokens_in, reply.tokens_out)
-        return Answer(reply.text, reply.thinking, reply.cut_off, *counts, seconds=reply.seconds), {}
-
-    def _connect(self, connection: Connection) -> None:
-        if connection.kind != "local" and connection.name not in self._providers:
-            from proofboard.engine.models.sdk import Provider
-
-            provider = self._providers[connection.name] = Provider(connection, self.connections.key(connection))
-            self._to_close.push_async_callback(provider.aclose)
-
     def _route(self, model: str) -> _Route:
         prefix, _, name = model.partition("/")
         # The built-in connection also has models that do not chat, and checks their names itself.
-        connection = self._ready(prefix, None if prefix == "local" else self.connections.model_problem(model))
-        route = self._routes[model] = _Route(self._channel(connection.name), name, rates_of(connection, name))
+        channel = self._channel(prefix, None if prefix == "local" else self.connections.model_problem(model))
+        route = self._routes[model] = _Route(channel, name, rates_of(channel.connection, name))
         return route
 
-    def _ready(self, name: str, problem: str | None) -> Connection:
+    def _channel(self, name: str, problem: str | None) -> Channel:
         connection = self.connections.get(name)
         if problem or connection is None:
             raise Unavailable(problem)
-        return connection
-
-    def _channel(self, name: str) -> Channel:
-        connection = self._ready(name, None)
         if connection.name not in self._channels:
             channel = self._channels[connection.name] = Channel(connection, self.redact, self._notify)
             if self._halted is not None:
@@ -278,14 +248,6 @@ class Gateway:
         cache = ReplyCache(self._workspace)
         self._to_close.callback(cache.close)
         return cache
-
-    @cached_property
-    def _local(self) -> "LocalChat":
-        from proofboard.engine.models.local.chat import LocalChat
-
-        local = LocalChat(self._notify)
-        self._to_close.push_async_callback(local.close)
-        return local
 
 
 def _cache_key(connection: Connection, request: Request, sample: str) -> str:

@@ -12,7 +12,7 @@ from proofboard.engine.errors import UserError
 Path = tuple[str | int, ...]
 
 _LIKELY = re.compile(
-    r"answer|reply|response|output|message|text|content|question|query|prompt|input|^q$", re.IGNORECASE
+    r"answer|reply|response|output|message|text|content|delta|question|query|prompt|input|^q$", re.IGNORECASE
 )
 
 
@@ -68,7 +68,7 @@ def answers_in(document: Any) -> dict[str, str]:
             pieces.setdefault(path[1:], []).append(leaf)
     joined = {
         f"join('', {written((0, *path)).replace('[0]', '[*]', 1)})": "".join(parts)
-        for path, parts in pieces.items()
+        for path, parts in sorted(pieces.items(), key=lambda item: not _LIKELY.search(written(item[0])))
         if len(set(parts)) > 1
     }
     return joined | found

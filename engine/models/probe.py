@@ -2,23 +2,25 @@
 
 import asyncio
 import json
+import uuid
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from proofboard.engine.errors import UserError
-from proofboard.engine.flow.template import fill
 from proofboard.engine.models.calls import AppRequest, Request
 from proofboard.engine.models.channel import explain, in_time
+from proofboard.engine.models.clients import open_client
 from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.models.dialects import Answer
 from proofboard.engine.models.failures import Failure
-from proofboard.engine.models.json_paths import answers_in, replaced, texts
+from proofboard.engine.models.json_paths import answers_in
 from proofboard.engine.models.presets import is_retired
 from proofboard.engine.models.redaction import redactor
 from proofboard.engine.models.replies import storable, storable_document
 from proofboard.engine.names import fold
+from proofboard.engine.nodes.structured import fill_json
 
 _SECONDS = 60
 T = TypeVar("T")
@@ -47,11 +49,12 @@ def sample_answers(connections: Connections, connection: Connection, message: st
 
 def _ask_app(connections: Connections, connection: Connection, message: str) -> Answer:
     try:
-        body = template = json.loads(connection.body)
+        template = json.loads(connection.body)
     except (ValueError, RecursionError):
         raise UserError('What is sent must be JSON, such as {"message": "{{prompt}}"}.') from None
-    for path, text in texts(template).items():
-        body = replaced(body, path, fill(text, lambda name: message if fold(name) == "prompt" else ""))
+    turn = {"role": "user", "content": message}
+    values = {"prompt": message, "conversationid": str(uuid.uuid4()), "history": [], "messages": [turn]}
+    body = fill_json(template, lambda name: values.get(fold(name), ""))
     request = AppRequest(connection.name, body, connection.answer_path)
     answer, _ = _once(connections, connection, "The app", lambda app: app.send(request))
     redact = redactor(connections, connection)
@@ -63,11 +66,7 @@ def _once(connections: Connections, connection: Connection, who: str, ask: Calla
         raise UserError(problem)
 
     async def attempt() -> T:
-        from proofboard.engine.models.apps import App
-        from proofboard.engine.models.sdk import Provider
-
-        client = (App if connection.kind == "app" else Provider)(connection, connections.key(connection))
-        async with aclosing(client):
+        async with aclosing(open_client(connections, connection)) as client:
             return await in_time(lambda: ask(client), _SECONDS)
 
     try:

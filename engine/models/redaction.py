@@ -12,7 +12,8 @@ _SECRET_NAME = re.compile(
     r"(key|token|secret|passw(or)?d|pwd|credentials?|auth|authorization|authentication|cookie|signature|jwt)$|^sig$",
     re.IGNORECASE,
 )
-_SHORTEST = 8  # Local servers take dummy keys such as "ollama" or "EMPTY". Hiding those would change real answers.
+SHORTEST_SECRET = 8
+"""Local servers take dummy keys such as "ollama" or "EMPTY". Hiding those would change real answers."""
 
 
 def is_secret_name(name: str) -> bool:
@@ -26,7 +27,7 @@ def redactor(connections: Connections, *unsaved: Connection) -> Callable[[str], 
         spelling
         for connection in (*connections.all(), *unsaved)
         for secret in _secrets(connection, connections.key(connection))
-        if len(secret) >= _SHORTEST
+        if len(secret) >= SHORTEST_SECRET
         for spelling in (secret, json.dumps(secret)[1:-1], secret.replace("/", r"\/"), quote(secret, safe=""))
     }
     longest_first = sorted(spellings, key=len, reverse=True)

@@ -1,14 +1,34 @@
 """Turning what a model sent into a reply that is fit to be scored and stored."""
 
 import re
+import string
 from collections.abc import Callable
 from typing import Any
 
 from proofboard.engine import limits
+from proofboard.engine.models.redaction import SHORTEST_SECRET
 
 _OPENING = re.compile(r"\s*<think>")
 # Some chat templates write the opening tag themselves, and the reply holds only the closing one.
 _LONE_CLOSING = re.compile(r"</think>\n")
+_IN_KEYS = string.ascii_letters + string.digits + "+/=._%-"
+
+
+class GrowingText:
+    """Passes on a streamed answer, without its thinking and without what may turn out to be a key."""
+
+    def __init__(self, on_text: Callable[[str], None], redact: Callable[[str], str]) -> None:
+        self._on_text, self._redact, self._shown = on_text, redact, ""
+
+    def show(self, so_far: str) -> None:
+        text = split_thinking(storable(so_far, self._redact))[0]
+        if len(text) - len(text.rstrip(_IN_KEYS)) < SHORTEST_SECRET and not "<think>".startswith(text.lstrip()):
+            self.finish(text)
+
+    def finish(self, text: str) -> None:
+        if text != self._shown:
+            self._shown = text
+            self._on_text(text)
 
 
 def split_thinking(text: str) -> tuple[str, str]:

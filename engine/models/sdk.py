@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from importlib import import_module
 from typing import Any
 
 import aiohttp
@@ -17,6 +16,7 @@ from yarl import URL
 from proofboard.engine import limits
 from proofboard.engine.models import http
 from proofboard.engine.models.calls import Request
+from proofboard.engine.models.clients import import_sdk
 from proofboard.engine.models.connections import Connection
 from proofboard.engine.models.dialects import Answer, Chat, Dialect, Json, Messages, Responses
 from proofboard.engine.models.failures import Cause, Failure, from_error_in_reply, from_status, unreadable
@@ -32,8 +32,8 @@ class Provider:
     def __init__(self, connection: Connection, key: str) -> None:
         self._dialect = _DIALECTS[connection.kind]()
         self._url = connection.url + self._dialect.path  # Joining it for each call would cost a tenth of the CPU.
-        package = "anthropic" if connection.kind == "anthropic" else "openai"
-        self._sdk: Any = import_module(package)
+        self._sdk: Any = import_sdk(connection)
+        package = self._sdk.__name__
         self._server = http.Server(connection.url)
         self._client = (self._sdk.AsyncAnthropic if package == "anthropic" else self._sdk.AsyncOpenAI)(
             api_key=key or "no-key",  # Given none, the SDKs send the environment's key to any address.
@@ -58,7 +58,7 @@ class Provider:
                     raise
                 self._learn(model, failure.detail.lower())
                 if self._body(model, request) == body:
-                    raise
+                    raise _blaming_setting(failure, request) from None
 
     async def models(self) -> list[str]:
         with self._as_failures():
@@ -86,7 +86,7 @@ class Provider:
         with self._as_failures():
             response = await self._client.post(self._url, content=http.to_json(body), cast_to=httpx2.Response)
         try:
-            return self._read(json.loads(response.content)), response.extensions["headers"]
+            return self._read(body, json.loads(response.content)), response.extensions["headers"]
         except _NOT_A_REPLY:
             raise unreadable(response.text) from None
 
@@ -102,14 +102,14 @@ class Provider:
             async with events:
                 headers, text = events.response.extensions["headers"], ""
                 if "json" in headers.get("content-type", ""):  # The server does not stream.
-                    return self._read(json.loads(await events.response.aread())), headers
+                    return self._read(body, json.loads(await events.response.aread())), headers
                 reply: Json = {}
                 async for event in events:
                     if new := self._dialect.gather(reply, event):
                         on_text(text := text + new)
-            return self._read(reply), headers
+            return self._read(body, reply), headers
 
-    def _read(self, reply: Json) -> Answer:
+    def _read(self, body: Json, reply: Json) -> Answer:
         if reply.get("error"):
             raise from_error_in_reply(reply["error"])
         answer = self._dialect.read(reply)
@@ -118,6 +118,8 @@ class Provider:
             isinstance(answer.text, str) and isinstance(answer.thinking, str) and 0 <= min(counts) <= sum(counts) < 1e12
         ):
             raise unreadable()
+        if cap := body.get("max_output_tokens"):  # llama.cpp calls such a reply complete.
+            answer.cut_off |= answer.tokens_out >= cap
         return answer
 
     @contextmanager
@@ -168,6 +170,16 @@ class _Events(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         self._response.release()
+
+
+def _blaming_setting(failure: Failure, request: Request) -> Failure:
+    """A setting that the model rejects would fail every row alike."""
+    for setting in ("temperature", "top_p", "effort"):
+        if getattr(request, setting) is not None and setting in failure.detail[:200].lower():
+            return Failure(
+                Cause.SETTING, f"does not take this {setting}. Clear that setting in the node.", failure.detail
+            )
+    return failure
 
 
 def _without_ambient_headers(connection: Connection, key: str, package: str, omit: Any) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def write_html(run: Run, file: IO[bytes]) -> None:
         title=run_name(run),
         summary=summary,
         facts=facts(run, summary),
-        findings=analysis.findings,
+        findings=analysis.leading_and_other_findings(),
         sections=[_section(run, analysis, name) for name in analysis.scored],
         causes=table.error_causes(run)[:_MOST_CAUSES] if summary.errors else [],
         nodes=run.layout.nodes,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from proofboard.engine import limits
-from proofboard.engine.analysis.groups import column_sql, evaluators_of
+from proofboard.engine.analysis.groups import column_sql, evaluator_named, evaluators_of
 from proofboard.engine.errors import UserError
 from proofboard.engine.nodes.calling import METERS
 from proofboard.engine.reports.view import Filter, View
@@ -32,7 +32,8 @@ def where(run: Run, view: View) -> Condition:
     selected, values = view.selection.condition(run)
     conditions = [Condition(selected, tuple(values)), *(_filter(run, one) for one in view.filters)]
     if view.only == "failures":
-        evaluators = evaluators_of(run)
+        named = view.selection.evaluator
+        evaluators = [evaluator_named(run, named)] if named else evaluators_of(run)
         # Losing to a better answer is no failure, unless the run checks nothing else.
         checks = [node for node in evaluators if not node.contest] or evaluators
         conditions.append(_any([Condition(f"{column_sql(run, f'{node.name}.outcome')} = 'fail'") for node in checks]))

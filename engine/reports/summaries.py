@@ -58,7 +58,7 @@ def rate_cells(figure: Figure) -> list[str]:
     scored = [figure.passed, figure.failed] if ties is None else [figure.passed, ties, figure.failed]
     counts = [figure.cases, *scored, figure.errors, figure.unscored - (ties or 0)]
     likely = f"{percent(rate.low)} to {percent(rate.high)}" if rate else "–"
-    return [percent(rate and rate.value), likely, *(f"{number:,}" for number in counts)]
+    return [percent(rate.value if rate else None), likely, *(f"{number:,}" for number in counts)]
 
 
 def write_markdown(run: Run, file: IO[bytes]) -> None:

@@ -61,6 +61,11 @@ class Preview:
         self._cells: dict[int, list[Cell]] = {}
         self._tasks: dict[tuple[int, Slot], asyncio.Task[None]] = {}
 
+    @property
+    def cases_to_write(self) -> int:
+        """A source that has a model write its cases must write them all before any can be tried."""
+        return sum(placed.shape.count for placed in self._plan.nodes.values() if placed.shape and placed.meters)
+
     async def run(self) -> None:
         """Raises `Halt` where a run would stop."""
         async with _WatchedGateway(self._plan.place.workspace, notify=self._notify) as gateway:

@@ -121,7 +121,7 @@ def test_an_overlong_prompt_is_refused_alone():
     refused, answered = with_chat(
         lambda chat: asyncio.gather(*(ask(chat, prompt, max_tokens=2) for prompt in prompts), return_exceptions=True)
     )
-    assert isinstance(refused, CellError) and "at most 4,000" in str(refused)
+    assert isinstance(refused, CellError) and "at most 2,000" in str(refused)
     assert answered.text
 
 

@@ -85,6 +85,11 @@ class Entry:
         """To be passed to the widget."""
         return {"label": plain(self.declared.title), "help": plain(self.declared.help) or None}
 
+    @property
+    def generality(self) -> int:
+        """0 for a node's own setting, and higher the further up it is inherited from."""
+        return sum(self.name in getattr(base, "model_fields", ()) for base in self.node_class.__mro__[1:])
+
     def limit(self, side: Literal["ge", "le"]) -> Any:
         found = (getattr(entry, side, None) for entry in self.node_class.model_fields[self.name].metadata)
         return next((limit for limit in found if limit is not None), None)

@@ -14,7 +14,7 @@ from proofboard.ui.build.long_text import long_texts
 from proofboard.ui.navigation import link
 from proofboard.ui.text import plain
 
-_CHARACTERS_IN_LINE = 36
+_CHARACTERS_IN_LINE = 44
 _MOST_PILLS = 16
 
 
@@ -34,9 +34,9 @@ def field(entry: Entry) -> None:
         _single(entry)
 
 
-def choice_label(choice: object) -> str:
-    """`yes_no` reads "Yes no"; a choice with capitals of its own is left as it is."""
-    text = str(choice).replace("_", " ")
+def _label(choice: object) -> str:
+    """A choice with capitals of its own is left as it is."""
+    text = str(choice).replace("yes_no", "yes or no").replace("_", " ")
     return text.capitalize() if text.islower() else text
 
 
@@ -70,16 +70,16 @@ def _closed_choice(entry: Entry) -> None:
     short = sum(len(str(choice)) + 4 for choice in kind.choices) <= _CHARACTERS_IN_LINE
     with entry.bound() as tied:
         common = {"options": kind.choices, **entry.labels, **tied.options}
-        on_button = {"default": tied.first, "format_func": lambda choice: plain(choice_label(choice)), **common}
+        on_button = {"default": tied.first, "format_func": lambda choice: plain(_label(choice)), **common}
         if kind.many and len(kind.choices) <= _MOST_PILLS:
             st.pills(selection_mode="multi", **on_button)
         elif kind.many:
-            st.multiselect(default=tied.first, format_func=choice_label, select_all=False, **common)
+            st.multiselect(default=tied.first, format_func=_label, select_all=False, **common)
         elif short:
             st.segmented_control(required=not kind.optional, width="stretch", **on_button)
         else:
             st.session_state.setdefault(tied.key, tied.first)
-            st.selectbox(index=None if kind.optional else 0, format_func=choice_label, placeholder="Not set", **common)
+            st.selectbox(index=None if kind.optional else 0, format_func=_label, placeholder="Not set", **common)
 
 
 def _open_choice(entry: Entry) -> None:

@@ -26,6 +26,7 @@ def settings_form(editor: FlowEditor, plan: Plan, spec: NodeSpec, node_class: ty
         if name in wrong or (applies(node, setting) and setting.widget != "data")
     ]
     folded = [entry for entry in entries if entry.declared.advanced and entry.name not in wrong]
+    folded.sort(key=lambda entry: entry.generality)
 
     with st.container():
         for name in sorted(wrong):

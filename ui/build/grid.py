@@ -41,7 +41,7 @@ def record_grid(entry: Entry) -> None:
 
 def _column(name: str, field: FieldInfo, default: Any) -> Any:
     kind, label = Kind.of(field.annotation), field.title or name.replace("_", " ").capitalize()
-    common = {"help": field.description, "default": default or None}
+    common: dict[str, Any] = {"help": field.description, "default": default or None}
     if kind.choices:
         return st.column_config.SelectboxColumn(label, options=kind.choices, **common)
     if kind.item in (int, float):

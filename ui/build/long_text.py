@@ -1,5 +1,6 @@
 """Long texts and templates, with a menu that inserts a column or a ready-made text, so that no syntax is typed."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -7,6 +8,8 @@ import streamlit as st
 from proofboard.ui.build.bound import save_changes
 from proofboard.ui.build.entry import Entry
 from proofboard.ui.text import plain
+
+_SHORT = 50
 
 
 def long_texts(entry: Entry) -> None:
@@ -27,6 +30,7 @@ class _Text:
 
     def __init__(self, entry: Entry, place: int | None) -> None:
         self.entry, self.place = entry, place
+        self.key = f"text-{entry.node_id}-{entry.name}-{place}"
 
     def show(self, value: Any) -> str:
         return (value or "") if self.place is None else "".join((value or [])[self.place : self.place + 1])
@@ -37,23 +41,42 @@ class _Text:
         texts = self.entry.read() or []
         return [*texts[: self.place], *([text] if text.strip() else []), *texts[self.place + 1 :]]
 
-    def take(self, menu_key: str, as_column: bool) -> None:
+    def replace(self, text: str) -> None:
         save_changes()
-        text, choice = self.show(self.entry.read()), st.session_state[menu_key]
-        if as_column:
-            choice = f"{text}{' ' if text[-1:].strip() else ''}{{{{{choice}}}}}"
-        self.entry.write(self.store(choice))
+        self.entry.write(self.store(text))
+
+    def add_column(self, column: str) -> None:
+        save_changes()
+        text = self.show(self.entry.read())
+        self.replace(f"{text}{' ' if text[-1:].strip() else ''}{{{{{column}}}}}")
 
 
 def _box(text: _Text, labels: dict[str, Any]) -> None:
-    entry = text.entry
+    entry, ready_made = text.entry, text.entry.declared.options
     placed = entry.plan.nodes.get(entry.node_id)
     columns = placed.visible_names() if placed and entry.declared.widget == "template" else []
     with entry.bound(text.place, show=text.show, store=text.store) as tied:
-        st.text_area(value=tied.first, height="content", **labels, **tied.options)
+        hint = "Type your own, or pick one below" if ready_made else None
+        st.text_area(value=tied.first, height="content", placeholder=hint, **labels, **tied.options)
+        laid_out = entry.declared.required and not tied.held and all(len(one) <= _SHORT for one in ready_made)
         with st.container(horizontal=True, horizontal_alignment="right"):
-            for label, choices in {"Ready-made": entry.declared.options, "Insert column": columns}.items():
-                if choices:
-                    key = f"{label}-{entry.node_id}-{entry.name}-{text.place}"
-                    taking = {"on_click": text.take, "args": [key, choices is columns], "key": key}
-                    st.menu_button(label, choices, type="tertiary", size="small", format_func=plain, **taking)  # type: ignore[arg-type]
+            if ready_made and not laid_out:
+                _menu("Ready-made", ready_made, text, text.replace)
+            if columns:
+                _menu("Insert column", columns, text, text.add_column)
+        with st.container(horizontal=True, gap="xxsmall"):
+            for number, one in enumerate(ready_made if laid_out else ()):
+                st.button(plain(one), size="small", key=f"{text.key}-{number}", on_click=text.replace, args=[one])
+
+
+def _menu(label: str, choices: Sequence[str], text: _Text, take: Callable[[str], None]) -> None:
+    key = f"{text.key}-{label}"
+    st.menu_button(
+        label,
+        choices,
+        type="tertiary",
+        size="small",
+        format_func=plain,
+        key=key,
+        on_click=lambda: take(st.session_state[key]),
+    )

@@ -13,7 +13,7 @@ from proofboard.ui.build import problems
 from proofboard.ui.build.bound import bound, save_changes
 from proofboard.ui.build.form import settings_form
 from proofboard.ui.build.outputs import node_outputs
-from proofboard.ui.build.try_it import start_trial, try_it
+from proofboard.ui.build.try_it import try_it
 from proofboard.ui.text import plain
 
 _NEXT_STEPS = {
@@ -38,23 +38,23 @@ def settings_panel(editor: FlowEditor, plan: Plan, node_id: str | None, latest: 
         if node_class is None:
             st.json(spec.settings, expanded=1)
             return
-        key = f"panel-tab-{editor.path.stem}-{spec.id}"
-        has_outputs = latest and not latest.running and not latest.changed
-        st.session_state.setdefault(key, "Outputs" if has_outputs else "Settings")
-        settings, trial, outputs = st.tabs(
-            ["Settings", "Try it", "Outputs"],
-            key=key,
-            on_change=lambda: start_trial(plan, editor, spec.id) if st.session_state[key] == "Try it" else None,
-        )
-        if settings.open:
-            with settings:
-                settings_form(editor, plan, spec, node_class)
-        elif trial.open:
-            with trial:
-                try_it(editor, plan, spec.id)
-        else:
-            with outputs:
-                node_outputs(editor, plan, spec.id, latest)
+        _tabs(editor, plan, spec, node_class, latest)
+
+
+def _tabs(editor: FlowEditor, plan: Plan, spec: NodeSpec, node_class: type[Node], latest: Latest | None) -> None:
+    key, has_outputs = f"panel-tab-{editor.path.stem}-{spec.id}", latest and not latest.running and not latest.changed
+    st.session_state.setdefault(key, "Outputs" if has_outputs else "Settings")
+    settings, trial, outputs = st.tabs(["Settings", "Try it", "Outputs"], key=key, on_change="rerun")
+    was_trying, st.session_state["was_trying"] = st.session_state.get("was_trying"), trial.open
+    if settings.open:
+        with settings:
+            settings_form(editor, plan, spec, node_class)
+    elif trial.open:
+        with trial:
+            try_it(editor, plan, spec.id, just_opened=not was_trying)
+    else:
+        with outputs:
+            node_outputs(editor, plan, spec.id, latest)
 
 
 def _header(editor: FlowEditor, spec: NodeSpec, node_class: type[Node] | None) -> None:

@@ -18,6 +18,7 @@ from proofboard.ui.jobs import start_job
 from proofboard.ui.text import plain, show_info
 
 _REFRESH_SECONDS = 0.25
+_CASES_WRITTEN_UNASKED = 25
 
 
 @dataclass(frozen=True)
@@ -26,36 +27,36 @@ class _Trial:
     job: Future[None]
 
 
-def start_trial(plan: Plan, editor: FlowEditor, node_id: str) -> None:
-    """Ask for a trial. It starts when the page is next drawn, with the settings as they are then."""
-    st.session_state["trial_wanted"] = (editor.path, node_id)
-
-
-def try_it(editor: FlowEditor, plan: Plan, node_id: str) -> None:
+def try_it(editor: FlowEditor, plan: Plan, node_id: str, *, just_opened: bool) -> None:
     """Calls are made only when the tab is opened or the button is pressed, never because a setting changed."""
-    identity = (editor.path, node_id)
-    trials: dict[object, _Trial] = st.session_state.setdefault("trials", {})
-    wanted = st.session_state.pop("trial_wanted", None) == identity
     try:
         preview = Preview(plan, node_id)
     except UserError as error:
         show_info(f"It can be tried once this is fixed:\n{error}")
         return
-    trial = trials.get(identity)
-    is_current = trial is not None and trial.preview.placed.fingerprint == preview.placed.fingerprint
-    if wanted and not (trial and is_current and not trial.job.done()):
-        trial = trials[identity] = _Trial(preview, start_job(lambda: asyncio.run(preview.run())))
-        is_current = True
-    if trial and is_current and not trial.job.done():
+    trials: dict[object, _Trial] = st.session_state.setdefault("trials", {})
+    trial = trials.get((editor.path, node_id))
+    if trial and trial.preview.placed.fingerprint != preview.placed.fingerprint:
+        trial = None
+    if trial is None or trial.job.done():
+        starts = just_opened and not trial and preview.cases_to_write <= _CASES_WRITTEN_UNASKED
+        if starts or _offer(preview, again=trial is not None):
+            trials[editor.path, node_id] = _Trial(preview, start_job(lambda: asyncio.run(preview.run())))
+            st.rerun()
+        if trial:
+            trial.job.result()
+            _rows(trial.preview)
+    else:
         _while_it_runs(trial)
-        return
+
+
+def _offer(preview: Preview, *, again: bool) -> bool:
+    note = "A run reuses what the cache keeps of this." if again else "See what it makes of three rows."
+    if preview.cases_to_write and not again:
+        note = f"This first writes {count(preview.cases_to_write, 'case')}, which a run then reuses."
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        st.caption("A run reuses these answers." if is_current else "See what it makes of three rows.")
-        label = "Try again" if is_current else "Try it now"
-        st.button(label, icon=":material/science:", size="medium", on_click=start_trial, args=[plan, editor, node_id])
-    if trial and is_current:
-        trial.job.result()
-        _rows(trial.preview)
+        st.caption(note)
+        return st.button("Try again" if again else "Try it now", icon=":material/science:", size="medium")
 
 
 @st.fragment(run_every=_REFRESH_SECONDS)

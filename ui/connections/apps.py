@@ -44,7 +44,11 @@ def new_app_card(connections: Connections) -> None:
         questions,
         format_func=lambda path: f"{written(path)}: {questions[path][:80]}",
     )
-    draft = captured.asking_at(path)
+    ids = listed(map(written, captured.conversation_ids()))
+    apart = not ids or st.toggle(
+        plain(f"Give each case its own {ids}"), True, help="Otherwise the chatbot sees all cases as one long chat."
+    )
+    draft = captured.asking_at(path, new_conversations=apart)
     sample = "sample " + hashlib.sha256(repr((draft, draft.headers)).encode()).hexdigest()
     try:
         if st.button("Send it once", type="secondary" if sample in st.session_state else "primary"):
@@ -63,7 +67,7 @@ def new_app_card(connections: Connections) -> None:
 def app_card(connections: Connections, connection: Connection) -> None:
     heading(connections, connection)
     _summary(connection)
-    st.caption("To test it, add an App node to a flow and choose this connection. It is asked again in every run.")
+    st.caption("To test it, add a “My app” node to a flow and choose this connection. It is asked again in every run.")
     with st.form(f"try {connection.name}", border=False):
         wide, narrow = st.columns([4, 1], vertical_alignment="bottom")
         message = wide.text_input("Try a message", "Hello")

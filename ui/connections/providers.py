@@ -41,7 +41,7 @@ def new_provider_card(connections: Connections) -> None:
         is_taken = connections.get(preset.name) is not None
         name = narrow.text_input("Name", preset.name + "-2" * is_taken, help="Flows name a model as name/model.")
         url = wide.text_input("Address", preset.url, placeholder="https://llm.example.com/v1")
-        key = _key_field("Paste your key" if preset.key_env else "Leave blank if the server needs none")
+        key = _key_field("Paste your key" if preset.url.startswith("https") else "Leave blank if the server needs none")
         if st.form_submit_button("Save and test", type="primary"):
             new = Connection(name, preset.kind, url, models=list(preset.models), max_in_flight=preset.max_in_flight)
             try:

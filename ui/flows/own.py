@@ -40,7 +40,7 @@ def own_flows(workspace: Workspace) -> None:
                 flows = [flow for flow in flows if fold(wanted) in fold(flow.name)]
         with st.container(key="deleted-flow"):
             if deleted:
-                _undo_line(*deleted[-1], workspace)
+                _undo_line(deleted[-1][0], deleted[-1][1], workspace)
         lines, pages = st.container(gap=None, key="flow-lines"), -(-len(flows) // _ON_A_PAGE)
         page = st.pagination(pages) if pages > 1 else 1
         runs = latest_ids(workspace)

@@ -23,7 +23,8 @@ def change_view(**parts: Any) -> None:
     """Any change returns to the first page."""
     old = current_view()
     others = {name: value for name, value in st.query_params.items() if name not in old.to_query()}
-    st.query_params.from_dict(others | replace(old, **{"page": 1} | parts).to_query())
+    others.update(replace(replace(old, page=1), **parts).to_query())
+    st.query_params.from_dict(others)
 
 
 def bound(key: str, value: object, on_change: Callable[[Any], None]) -> Bound:

@@ -13,10 +13,10 @@ from proofboard.ui.results.memory import remembered
 from proofboard.ui.text import plain, show_warning
 
 
-def choose_chart(run: Run, analysis: Analysis) -> Wanted:
-    """At first, the chart of what broke the run's worst-hit evaluator, or else an overview."""
-    lead = next((finding for finding in analysis.findings if finding.evaluator), None)
-    name = choice("of", analysis.scored, lead and lead.evaluator)
+def chart_card(run: Run, analysis: Analysis) -> Wanted:
+    """It opens on the rates by variant where one evaluator has variants, and else on all outcomes."""
+    lead = next((finding.evaluator for finding in analysis.findings if finding.evaluator), None)
+    name = choice("of", analysis.scored, lead)
     evaluator, kinds = analysis.summary.evaluators[name], remembered(catalog.kinds_for, run, analysis, name)
     has_variants = len(evaluator.groups) > len(evaluator.targets)
     kind = choice("chart", kinds, "rates" if has_variants and len(analysis.scored) == 1 else "outcomes")
@@ -29,19 +29,33 @@ def choose_chart(run: Run, analysis: Analysis) -> Wanted:
         label_visibility="collapsed",
         **bound_choice("chart", kind),
     )
-    by, target = "", ""
-    if kind == "outcomes":
-        return Wanted(kind, analysis.scored[0])
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall", key="chart-subject"):
-        _select("of", "Evaluator", analysis.scored, name, "{}")
-        if kind == "rates":
-            cuts = remembered(catalog.cuts_for, run, analysis, name)
-            _select("by", "By", cuts, by := choice("by", cuts), "by {}")
-        if kind in catalog.FOR_ONE_TARGET:
-            targets = list(evaluator.targets)
-            _select("for", "Target", targets, target := choice("for", targets), "for {}")
-        rule = plain(f"{name} passes when {evaluator.node.pass_rule}")
-        st.caption(rule, wrap=False, width="stretch")
+        wanted = Wanted(kind, name) if kind == "outcomes" else _choose_subject(run, analysis, kind, name)
+        note = st.container()
+    try:
+        chart = remembered(catalog.draw, run, analysis, wanted)
+    except UserError as error:
+        show_warning(error)
+        return wanted
+    about = analysis.summary.evaluators.values() if kind == "outcomes" else [evaluator]
+    rules = plain("\n".join(f"{one.name} passes when {one.node.pass_rule}" for one in about))
+    note.caption(
+        plain(chart.note) if chart else "There is nothing to draw. Outcomes shows what was scored.", help=rules
+    )
+    if chart:
+        _show(chart, f"{catalog.TITLES[kind]}. {chart.note}", (run.id, wanted))
+    return wanted
+
+
+def _choose_subject(run: Run, analysis: Analysis, kind: str, name: str) -> Wanted:
+    by = target = ""
+    _select("of", "Evaluator", analysis.scored, name, "{}")
+    if kind == "rates":
+        cuts = remembered(catalog.cuts_for, run, analysis, name)
+        _select("by", "By", cuts, by := choice("by", cuts), "by {}")
+    if kind in catalog.FOR_ONE_TARGET:
+        targets = list(analysis.summary.evaluators[name].targets)
+        _select("for", "Target", targets, target := choice("for", targets), "for {}")
     return Wanted(kind, name, by, target)
 
 
@@ -52,22 +66,16 @@ def _select(name: str, label: str, options: list[str], value: str, wording: str)
             options,
             format_func=wording.format,
             label_visibility="collapsed",
-            width=min(260, 60 + 7 * max(len(wording.format(option)) for option in options)),
+            width=min(230, 60 + 7 * max(len(wording.format(option)) for option in options)),
             **bound_choice(name, value),
         )
+    elif name == "of":
+        st.markdown(f"**{plain(value)}**", width="content")
 
 
-def show_chart(run: Run, analysis: Analysis, wanted: Wanted) -> None:
-    try:
-        chart = remembered(catalog.draw, run, analysis, wanted)
-    except UserError as error:
-        show_warning(error)
-        return
-    if chart is None:
-        st.caption("None of these rows was scored, so there is nothing to draw. Outcomes shows why.")
-        return
+def _show(chart: Chart, description: str, subject: object) -> None:
     selection = current_view().selection
-    key = f"chart-{hash((run.id, wanted, selection))}"
+    key = f"figure-{hash((subject, selection))}"  # A new key drops plotly's own memory of what was clicked.
     st.plotly_chart(
         chart.figure(selection),
         key=key,
@@ -75,9 +83,8 @@ def show_chart(run: Run, analysis: Analysis, wanted: Wanted) -> None:
         config=CONFIG,
         selection_mode="points",
         on_select=lambda: _clicked(chart, key),
-        alt=f"{catalog.TITLES[wanted.kind]}. {chart.note}",
+        alt=description,
     )
-    st.caption(plain(chart.note))
 
 
 def _clicked(chart: Chart, key: str) -> None:

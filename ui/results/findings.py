@@ -4,10 +4,11 @@ import streamlit as st
 
 from proofboard.engine.analysis.findings import Finding
 from proofboard.engine.analysis.selection import Selection
+from proofboard.engine.reports.charts.catalog import Analysis
+from proofboard.engine.wording import count
 from proofboard.ui.results.address import current_view, show_rows
 from proofboard.ui.text import plain
 
-_SHOWN_AT_FIRST = 8
 _ICONS = {
     "incomplete": "hourglass_top",
     "errors": "warning",
@@ -20,22 +21,22 @@ _ICONS = {
 }
 
 
-def findings_list(findings: list[Finding]) -> None:
+def findings_list(analysis: Analysis) -> None:
+    leading, others = analysis.leading_and_other_findings()
     st.markdown("**Findings** &nbsp; :gray[:small[Click one to see its chart and its rows.]]")
-    if not findings:
+    if not leading:
         st.caption("Nothing was scored, so there is nothing to find. The rows below show what each node made.")
-    numbered = list(enumerate(findings))
-    _buttons(numbered[:_SHOWN_AT_FIRST])
-    if others := numbered[_SHOWN_AT_FIRST:]:
-        more = st.expander(f"{len(others)} more", type="compact", key="more-findings", on_change="rerun")
+    _buttons(leading, 0)
+    if others:
+        more = st.expander(count(len(others), "more finding"), type="compact", key="more-findings", on_change="rerun")
         if more.open:
             with more, st.container(gap="xxsmall"):
-                _buttons(others)
+                _buttons(others, len(leading))
 
 
-def _buttons(findings: list[tuple[int, Finding]]) -> None:
+def _buttons(findings: list[Finding], first: int) -> None:
     selection = current_view().selection
-    for number, finding in findings:
+    for number, finding in enumerate(findings, first):
         chosen = finding.selection == selection != Selection()
         # The key carries what the style sheet needs.
         with st.container(key=f"finding-{finding.tone}-{'chosen' if chosen else 'other'}-{number}"):

@@ -8,30 +8,36 @@ from proofboard.engine.reports import palette
 from proofboard.engine.reports.table import Page
 from proofboard.engine.reports.view import View
 from proofboard.ui.results.address import change_view
+from proofboard.ui.text import plain
 
 _KEY = "rows"
 _SHOWN_CHARACTERS = 300
-_ROW_PIXELS, _HEADING_PIXELS, _ROWS_IN_SIGHT = 54, 36, 9
-_LETTER_PIXELS = 7
+_ROW_PIXELS, _HEADING_PIXELS, _ROWS_IN_SIGHT = 61, 36, 9  # Text wraps only in rows of more than 60 pixels.
+_LETTER_PIXELS, _NARROWEST, _TABLE_PIXELS = 7, 150, 1240
 
 
 def grid(page: Page, view: View, outcome_columns: set[str]) -> None:
     import pyarrow
 
-    values = list(zip(*page.rows, strict=True))
+    texts = [[_shown(value) for value in column] for column in zip(*page.rows, strict=True)]
+    labels = [
+        _shortened(heading.replace(".outcome", "", 1) if name in outcome_columns else heading)
+        + (("  ↓" if view.descending else "  ↑") if name == view.sort else "")
+        for heading, name in zip(page.headings, page.columns, strict=True)
+    ]
     cells: dict[str, list[Any]] = {}
     settings = {}
-    for position, (heading, name, column) in enumerate(zip(page.headings, page.columns, values, strict=True)):
-        label = heading + (("  ↓" if view.descending else "  ↑") if name == view.sort else "")
-        key, least = f"column {position}", min(len(label), 34) * _LETTER_PIXELS + 20
-        if name in outcome_columns:
+    for position, (label, width) in enumerate(zip(labels, _widths(labels, texts), strict=True)):
+        key, column = f"column {position}", texts[position]
+        full = plain(page.headings[position]) if "…" in label else None
+        if page.columns[position] in outcome_columns:
             cells[key] = [[outcome] if outcome else [] for outcome in column]
+            options, colours = list(palette.OUTCOMES), list(palette.OUTCOMES.values())
             settings[key] = st.column_config.MultiselectColumn(
-                label, options=list(palette.OUTCOMES), color=list(palette.OUTCOMES.values()), width=max(least, 90)
+                label, help=full, options=options, color=colours, width=max(width, 92)
             )
         else:
-            cells[key] = [_shown(value) for value in column]
-            settings[key] = st.column_config.TextColumn(label, width=max(least, _width(cells[key])))
+            cells[key], settings[key] = column, st.column_config.TextColumn(label, help=full, width=width)
     st.dataframe(
         pyarrow.table(cells),
         column_config=settings,
@@ -45,15 +51,24 @@ def grid(page: Page, view: View, outcome_columns: set[str]) -> None:
     )
 
 
+def _shortened(heading: str) -> str:
+    return heading if len(heading) <= 25 else f"{heading[:12]}…{heading[-12:]}"
+
+
 def _shown(value: object) -> str:
     text = "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
     return " ".join(text[:_SHOWN_CHARACTERS].split()) + ("…" if len(text) > _SHOWN_CHARACTERS else "")
 
 
-def _width(texts: list[str]) -> int:
-    """Short texts get one line and longer ones two."""
-    longest = max(map(len, texts))
-    return min(max(min(longest, 18), longest * 6 // 10) * _LETTER_PIXELS + 20, 290)
+def _widths(labels: list[str], columns: list[list[str]]) -> list[int]:
+    """Each text gets two lines. The widest columns give way first, so that the verdicts stay in sight."""
+    wanted = []
+    for label, texts in zip(labels, columns, strict=True):
+        longest_word = max((len(word) for text in texts for word in text.split()), default=0)
+        wanted.append(max(len(label), longest_word, max(map(len, texts)) * 6 // 10) * _LETTER_PIXELS + 20)
+    fitting = (most for most in range(520, _NARROWEST, -10) if sum(min(w, most) for w in wanted) <= _TABLE_PIXELS)
+    most = next(fitting, _NARROWEST)
+    return [min(width, most) for width in wanted]
 
 
 def _clicked(page: Page, view: View) -> None:

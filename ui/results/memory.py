@@ -15,7 +15,9 @@ def remembered(
     work: Callable[Concatenate[Run, Arguments], Result], run: Run, *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Result:
     """`work(run, ...)`, with arguments told apart by their `repr`. The result is shared: do not change it."""
-    key = repr((work.__module__, work.__name__, run.folder, run.saved_progress.updated, args, kwargs))
+    progress = run.progress  # A run that is cut off changes its status without being updated.
+    state = (progress.updated, progress.status)
+    key = repr((work.__module__, work.__name__, run.folder, state, args, kwargs))
     result: Result = _remembered(key, lambda: work(run, *args, **kwargs))
     return result
 

@@ -8,7 +8,7 @@ from proofboard.engine.reports.charts.catalog import Analysis
 from proofboard.engine.reports.facts import facts
 from proofboard.engine.runs.store import Run
 from proofboard.ui.results.changes import changed_case
-from proofboard.ui.results.charts import choose_chart, show_chart
+from proofboard.ui.results.charts import chart_card
 from proofboard.ui.results.findings import findings_list
 from proofboard.ui.text import plain
 
@@ -23,14 +23,13 @@ def run_facts(run: Run, analysis: Analysis) -> None:
 def overview(run: Run, analysis: Analysis) -> None:
     if not analysis.scored:
         with st.container(border=True, gap="xxsmall"):
-            findings_list(analysis.findings)
+            findings_list(analysis)
         return
     with st.container(key="overview"):
-        left, right = st.columns([36, 64], gap="xsmall")
-    with left.container(border=True, gap="xxsmall", key="findings"):
-        findings_list(analysis.findings)
-    with right.container(border=True, gap="xsmall", key="chart"):
-        wanted = choose_chart(run, analysis)
-        show_chart(run, analysis, wanted)
+        left, right = st.columns([36, 64], gap="xsmall", border=True)
+    with left.container(gap="xxsmall", key="findings"):
+        findings_list(analysis)
+    with right.container(gap="xsmall", key="chart"):
+        wanted = chart_card(run, analysis)
     if wanted.kind == "broke":
         changed_case(run, [effect for effect in analysis.contrasts.effects if effect.evaluator == wanted.evaluator])

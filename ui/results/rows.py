@@ -72,7 +72,8 @@ def _page(run: Run, view: View, lines: int) -> None:
     grid(page, view, {f"{node.name}.outcome" for node in evaluators_of(run)})
     if pages > 1:
         with st.container(horizontal=True, horizontal_alignment="center"):
-            st.pagination(pages, **bound("page", view.page, lambda number: change_view(page=number)))
+            key = f"page-{view.page}-of-{pages}"
+            st.pagination(pages, default=view.page, key=key, on_change=lambda: change_view(page=st.session_state[key]))
 
 
 def _toolbar(run: Run, view: View, shown: View) -> None:

@@ -63,3 +63,7 @@ class Labels:
             yield labels
             saved = _LabelFile(flow=self._flow, evaluator=self._evaluator, labels=labels)
             write_atomically(self.path, saved.model_dump_json(indent=1).encode())
+
+    def clear(self) -> None:
+        with self.changing() as labels:
+            labels.clear()

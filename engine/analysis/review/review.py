@@ -14,6 +14,7 @@ from proofboard.engine.analysis.review.items import Item, Items
 from proofboard.engine.analysis.review.labels import Label, Labels
 from proofboard.engine.analysis.summary import summarize
 from proofboard.engine.runs.store import Run
+from proofboard.engine.wording import count
 from proofboard.engine.workspace import Workspace
 
 _MOST_KEYS = 9
@@ -32,6 +33,20 @@ class Assessment:
     sampled: int
     """The labels that `corrected` rests on."""
     has_scores: bool
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.examples:
+            notes.append(
+                f"Left out of the agreement: {count(self.examples, 'row')} that the judge now has as an example. "
+                "Run the flow again to see what it has learnt."
+            )
+        if self.agreement and self.sampled < self.agreement.rows:
+            notes.append(
+                f"The corrected rate rests on {count(self.sampled, 'label')}, because the others are no longer a "
+                "random sample of this run. Label more rows to narrow it."
+            )
+        return notes
 
 
 def sample_of(run: Run, evaluator: str, target: str) -> list[Item]:
@@ -79,10 +94,13 @@ class Review:
         with self.labels.changing() as labels:
             labels.pop(next((key for key in reversed(labels) if key in keys), ""), None)
 
-    def assess_labels(self, sample: list[Item], pass_mark: float | None = None) -> Assessment:
+    def earlier_rules(self) -> list[str]:
+        """What counted as a pass when labels were given, where that is not what counts now."""
+        return sorted({label.rule for label in self.labels.read().values()} - {self.evaluator.pass_rule})
+
+    def assess_labels(self, sample: list[Item]) -> Assessment:
         """Against the labels given here, in this run or in any other with the same answers."""
-        labels = self.labels.read()
-        mark = self.pass_mark if pass_mark is None else pass_mark
+        labels, mark = self.labels.read(), self.pass_mark
 
         def judged(items: list[Item]) -> list[Judgement]:
             given = ((item, labels[item.key].value) for item in items if item.key in labels)

@@ -19,7 +19,7 @@ PUBLISHERS_SYSTEM_PROMPT = "You are a helpful AI assistant named SmolLM, trained
 DEFAULT_REPLY_TOKENS = 256
 
 # Reading prompts cannot be interrupted, and every token of a batch takes memory.
-BATCH_PROMPT_TOKENS = 8192
+BATCH_TOKENS = 12_000
 BATCH_UNSHARED_TOKENS = 1536
 # What a prompt has beyond the shortest of its batch is read slowly, a token at a time.
 BATCH_LENGTH_GAP = 48
@@ -114,7 +114,7 @@ def _go_together(batch: list[_Draft]) -> bool:
     return (
         batch[0].sampling == batch[-1].sampling
         and max(lengths) - min(lengths) <= BATCH_LENGTH_GAP
-        and sum(lengths) <= BATCH_PROMPT_TOKENS
+        and sum(lengths) + sum(draft.cap for draft in batch) <= BATCH_TOKENS
         and sum(lengths) - len(batch) * len(_shared_start(batch)) <= BATCH_UNSHARED_TOKENS
     )
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from proofboard.engine.analysis.intervals import Estimate
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.reports import palette
-from proofboard.engine.reports.charts.drawing import DIMMED, Chart, Spec, label, name_axis, value_axis
+from proofboard.engine.reports.charts.drawing import Chart, Spec, label, name_axis, value_axis
 
 SHARES = {"range": [0, 1.01], "tickvals": [0, 0.5, 1], "tickformat": ".0%"}
 _MOST_PANELS = 4
-_ROOM, _LINE_PIXELS = 250, (25, 52)
-_LETTER_PIXELS, _TEXT_LINE_PIXELS = 6.1, 15
-_PANEL_LETTERS = 88
+_ROOM, _LINE_PIXELS = 250, (23, 52)
+_LETTER_PIXELS, _TEXT_LINE_PIXELS = 5.7, 15
+_PANEL_LETTERS = 96
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,6 @@ class Part:
     colour: str
     selection: Selection
     hover: str
-    legend: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,22 +34,31 @@ class Bar:
     long: str = ""
     """Stands there in a single panel."""
     estimate: Estimate | None = None
+    group: str = ""
+    """Stands above the line's name."""
 
 
-def stacked(parts: Sequence[tuple[int, str, Selection, str]], hover: str) -> list[Part]:
-    """Shares of a whole, from each part's count, colour, rows and name."""
+def stacked(parts: Sequence[tuple[int, str, Selection]], hover: str) -> list[Part]:
+    """Shares of a whole, from each part's count, colour and rows."""
     total, so_far, made = sum(part[0] for part in parts), 0, []
-    for number, colour, selection, name in (part for part in parts if part[0]):
-        made.append(Part(so_far / total, (so_far + number) / total, colour, selection, hover, name))
+    for number, colour, selection in (part for part in parts if part[0]):
+        made.append(Part(so_far / total, (so_far + number) / total, colour, selection, hover))
         so_far += number
     return made
 
 
-def bar_chart(note: str, bars: Sequence[Bar], axis: Spec, subtitles: Mapping[str, str] | None = None) -> Chart:
+def bar_chart(
+    note: str,
+    bars: Sequence[Bar],
+    axis: Spec,
+    subtitles: Mapping[str, str] | None = None,
+    key: Mapping[str, str] | None = None,
+) -> Chart:
+    """`key` gives the colour of each thing that the reader must tell apart."""
     panels = list(dict.fromkeys(bar.panel for bar in bars))
     if len(panels) > _MOST_PANELS:
-        return bar_chart(note, [replace(bar, line=f"{bar.panel} · {bar.line}", panel="") for bar in bars], axis)
-    lines = {line: place for place, line in enumerate(dict.fromkeys(bar.line for bar in bars))}
+        return bar_chart(note, [replace(bar, group=bar.panel, panel="") for bar in bars], axis, key=key)
+    lines = {line: place for place, line in enumerate(dict.fromkeys((bar.group, bar.line) for bar in bars))}
     chart, alone = Chart(note), len(panels) == 1
     texts = [(bar.long or bar.short) if alone else bar.short for bar in bars]
     beside = _LETTER_PIXELS * max((_letters(line) for text in texts for line in text.split("<br>")), default=0) + 14
@@ -65,28 +73,33 @@ def bar_chart(note: str, bars: Sequence[Bar], axis: Spec, subtitles: Mapping[str
             notes.append(_text(title, x, 0, 1) | {"yref": "paper", "yanchor": "bottom", "yshift": 2})
             top = max(top, title.count("<br>") + 1)
         own = [(bar, text) for bar, text in zip(bars, texts, strict=True) if bar.panel == panel]
-        notes += [_text(text, x, 1, lines[bar.line]) | {"xshift": 6} for bar, text in own]
-    names = [label(line, 40 if alone else 30, 2) for line in lines]
-    legend = any(trace["showlegend"] for trace in chart.data)
-    least = _LINE_PIXELS[0] + 7 * any("<br>" in text for text in (*names, *texts))
-    margin = {"l": 4, "r": beside, "t": top * _TEXT_LINE_PIXELS + 10, "b": 54 if legend else 26}
+        notes += [_text(text, x, 1, lines[bar.group, bar.line]) | {"xshift": 6} for bar, text in own]
+    names = [
+        f"<b>{label(group, 42, 1)}</b><br>{label(line, 42, 1)}" if group else label(line, 40 if alone else 30, 2)
+        for group, line in lines
+    ]
+    least = _LINE_PIXELS[0] + 4 * any("<br>" in name for name in names) + 11 * any("<br>" in text for text in texts)
+    margin = {"l": 4, "r": beside, "t": top * _TEXT_LINE_PIXELS + 6, "b": 24 if axis.get("tickformat") else 4}
+    if key:
+        words = "    ".join(f'<span style="color: {colour}">⬤</span> {name}' for name, colour in key.items())
+        notes.append(_text(words, "x", 0, 1) | {"yref": "paper", "yanchor": "bottom", "yshift": margin["t"]})
+        margin["t"] += _TEXT_LINE_PIXELS + 6
     chart.layout |= {
         "yaxis": name_axis(names, downwards=True),
         "annotations": notes,
-        "showlegend": legend,
         "margin": margin,
         "height": margin["t"] + margin["b"] + len(lines) * max(least, min(_LINE_PIXELS[1], _ROOM // len(lines))),
     }
     return chart
 
 
-def _draw(chart: Chart, bars: list[Bar], lines: dict[str, int], x: str) -> None:
-    kinds: dict[tuple[str, str], list[tuple[int, Part]]] = {}
+def _draw(chart: Chart, bars: list[Bar], lines: dict[tuple[str, str], int], x: str) -> None:
+    kinds: dict[str, list[tuple[int, Part]]] = {}
     for bar in bars:
         for part in bar.parts:
-            kinds.setdefault((part.colour, part.legend), []).append((lines[bar.line], part))
-    for (colour, legend), parts in kinds.items():
-        trace = {"type": "bar", "orientation": "h", "xaxis": x, "width": 0.66, "name": legend, "hoverinfo": "text"}
+            kinds.setdefault(part.colour, []).append((lines[bar.group, bar.line], part))
+    for colour, parts in kinds.items():
+        trace = {"type": "bar", "orientation": "h", "xaxis": x, "width": 0.66, "hoverinfo": "text"}
         chart.data.append(
             trace
             | {
@@ -96,15 +109,13 @@ def _draw(chart: Chart, bars: list[Bar], lines: dict[str, int], x: str) -> None:
                 "hovertext": [part.hover for _, part in parts],
                 "customdata": [chart.mark(part.selection) for _, part in parts],
                 "marker": {"color": colour},
-                "unselected": DIMMED,
-                "showlegend": bool(legend) and all(other["name"] != legend for other in chart.data),
             }
         )
     if estimates := [(bar, bar.estimate) for bar in bars if bar.estimate]:
         chart.data.append(
-            {"type": "scatter", "mode": "markers", "xaxis": x, "name": "", "showlegend": False, "hoverinfo": "skip"}
+            {"type": "scatter", "mode": "markers", "xaxis": x, "hoverinfo": "skip"}
             | {
-                "y": [lines[bar.line] for bar, _ in estimates],
+                "y": [lines[bar.group, bar.line] for bar, _ in estimates],
                 "x": [estimate.value for _, estimate in estimates],
                 "error_x": whiskers([estimate for _, estimate in estimates], palette.OUTCOMES["pass"]),
                 "customdata": [chart.mark(bar.parts[0].selection) for bar, _ in estimates],

@@ -1,5 +1,6 @@
 """Which charts apply to a run, and drawing any of them from its analysis."""
 
+from collections import Counter
 from dataclasses import dataclass
 from math import isclose
 
@@ -27,6 +28,7 @@ TITLES = {
     "trend": "Trend",
 }
 FOR_ONE_TARGET = ("confusion", "precision")
+_LEADING_OF_A_KIND = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +38,14 @@ class Analysis:
     summary: Summary
     contrasts: Contrasts
     findings: list[Finding]
+
+    def leading_and_other_findings(self) -> tuple[list[Finding], list[Finding]]:
+        """Only a few of each kind lead, so that thirty broken variants do not hide which target won."""
+        seen, leading, others = Counter[str](), list[Finding](), list[Finding]()
+        for finding in self.findings:
+            seen[finding.kind] += 1
+            (leading if seen[finding.kind] <= _LEADING_OF_A_KIND else others).append(finding)
+        return (leading, others) if len(others) > 2 else (self.findings, [])
 
     @property
     def scored(self) -> list[str]:
@@ -88,8 +98,9 @@ def draw(run: Run, analysis: Analysis, wanted: Wanted) -> Chart | None:
     name, summary, contrasts = wanted.evaluator, analysis.summary, analysis.contrasts
     evaluator = summary.evaluators[name]
     if wanted.kind in FOR_ONE_TARGET:
-        found = confusion(run, name, wanted.target)
-        return found and (classes.confusion_chart if wanted.kind == "confusion" else classes.precision_chart)(found)
+        if (found := confusion(run, name, wanted.target)) is None:
+            return None
+        return (classes.confusion_chart if wanted.kind == "confusion" else classes.precision_chart)(found)
     if wanted.kind == "costs":
         costs = [cost for cost in breakdowns.costs(run, summary, name) if cost.quality.headline]
         return measures.costs_chart(costs) if costs else None

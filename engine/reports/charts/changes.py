@@ -27,43 +27,35 @@ def effect_in_words(effect: Effect) -> str:
 def broke_chart(effects: Sequence[Effect]) -> Chart:
     bars = []
     for effect in effects:
-        gap = effect.gap
-        colours, hovering = (
-            palette.OUTCOMES if gap.real else palette.PALE,
-            hover(effect.variant, effect_in_words(effect)),
-        )
-        chance = "" if gap.real else ", could be chance"
+        gap, hovering = effect.gap, hover(effect.variant, effect_in_words(effect))
+        colours = palette.OUTCOMES if gap.real else palette.PALE
         parts = [
-            Part(-gap.worse, 0, colours["fail"], effect.rows("broke"), hovering, f"broke{chance}"),
-            Part(0, gap.better, colours["pass"], effect.rows("improved"), hovering, f"improved{chance}"),
+            Part(-gap.worse, 0, colours["fail"], effect.rows("broke"), hovering),
+            Part(0, gap.better, colours["pass"], effect.rows("improved"), hovering),
         ]
-        texts = [f"{gap.worse:,} | {gap.better:,}", f"{gap.worse:,} broke · {gap.better:,} improved"]
+        texts = [f"−{gap.worse:,}  +{gap.better:,}", f"{gap.worse:,} broke · {gap.better:,} improved"]
         short, long = (f"<b>{text}</b>" if gap.real else text for text in texts)
         bars.append(Bar(effect.variant, effect.target, [part for part in parts if part.start != part.end], short, long))
-    worse, better = max(e.gap.worse for e in effects), max(e.gap.better for e in effects)
+    worse, better = max(effect.gap.worse for effect in effects), max(effect.gap.better for effect in effects)
     room = max(worse, better, 1) / 20
-    axis = {
-        "range": [-worse - room, better + room],
-        "tickvals": [0],
-        "showticklabels": False,
-        "gridcolor": palette.MUTED,
-    }
-    return bar_chart("Cases that broke (left) and improved (right) once the prompt was changed.", bars, axis)
+    axis = {"range": [-worse - room, better + room], "tickvals": [0], "showticklabels": False}
+    note = "Cases whose verdict changed with the prompt. Where a bar is pale, that could be chance."
+    key = {"broke": palette.OUTCOMES["fail"], "improved": palette.OUTCOMES["pass"]}
+    return bar_chart(note, bars, axis | {"gridcolor": palette.MUTED}, key=key)
 
 
 def stability_chart(stability: Sequence[Stability]) -> Chart:
+    key = {"always pass": palette.OUTCOMES["pass"], "vary": palette.MIXED, "always fail": palette.OUTCOMES["fail"]}
     bars = []
     for one in stability:
-        varying, colours = one.selection, palette.OUTCOMES
-        rows = replace(varying, change=None)
+        rows = one.selection
         parts = [
-            (one.always_pass, colours["pass"], rows, "always pass"),
-            (one.varies, palette.SERIES[6], varying, "vary"),
-            (one.always_fail, colours["fail"], rows, "always fail"),
+            (one.always_pass, key["always pass"], replace(rows, change="stable", outcome="pass")),
+            (one.varies, key["vary"], rows),
+            (one.always_fail, key["always fail"], replace(rows, change="stable", outcome="fail")),
         ]
-        counts = f"{one.always_pass:,} always pass · {one.varies:,} vary · {one.always_fail:,} always fail"
-        hovering = hover(rows.describe(), counts, f"Two repeats disagree {with_interval(one.flip_rate)} of the time")
-        bars.append(
-            Bar(rows.variant or "", rows.target or "", stacked(parts, hovering), f"{one.varies:,} vary", counts)
-        )
-    return bar_chart("Cases by whether repeats of the same prompt get the same verdict.", bars, SHARES)
+        varies = count(one.varies, "varies", "vary")
+        counts = f"{one.always_pass:,} always pass · {varies} · {one.always_fail:,} always fail"
+        hovering = hover(rows.variant, counts, f"Two repeats disagree: {with_interval(one.flip_rate)}")
+        bars.append(Bar(rows.variant or "", rows.target or "", stacked(parts, hovering), varies, counts))
+    return bar_chart("Cases by whether repeats of the same prompt get the same verdict.", bars, SHARES, key=key)

@@ -1,5 +1,7 @@
 """Classification: what was answered for what, and each class's precision and recall."""
 
+from math import sqrt
+
 from proofboard.engine.analysis.confusion import Confusion
 from proofboard.engine.analysis.wording import with_interval
 from proofboard.engine.reports.charts.bars import SHARES, bar_chart
@@ -10,7 +12,6 @@ from proofboard.engine.wording import count, percent
 
 _MOST_CLASSES = 16
 _NO_CLASS = "(no class)"
-_FAINTEST = 0.2
 
 
 def confusion_chart(confusion: Confusion) -> Chart:
@@ -22,14 +23,14 @@ def confusion_chart(confusion: Confusion) -> Chart:
         for column, answer in enumerate(answers):
             rows, shade = confusion.cells.get((expected, answer), 0), None
             if rows:
-                shade = max(_FAINTEST, rows / classes[expected].rows) * (1 if answer == expected else -1)
+                shade = sqrt(rows / classes[expected].rows) * (1 if answer == expected else -1)
             said = "an answer that is no class" if answer is None else f"“{answer}”"
             hovering = hover(f"Expected “{expected}”", f"Got {said}", count(rows, "row"))
             text = f"{rows:,}" if rows else ""
             squares.append(Square(line, column, text, shade, confusion.rows(expected, answer), hovering))
-    note = "Expected classes run down, and answers across. Blue is right and orange is wrong."
+    note = "Expected classes run down, answers across."
     if len(names) < len(classes):
-        note += f" Of {len(classes)} classes, these are missed most often, or given in their place."
+        note += f" These are the most confused of {len(classes)}."
     return matrix_chart(note, names, [_NO_CLASS if answer is None else answer for answer in answers], squares)
 
 
@@ -45,7 +46,7 @@ def precision_chart(confusion: Confusion) -> Chart:
                 f"{panel}: {with_interval(share) if share else missing}",
                 f"Expected in {count(figure.rows, 'row')}",
             ),
-            label(percent(share and share.value)),
+            label(percent(share.value if share else None)),
         )
         for figure in sorted(confusion.classes, key=lambda figure: figure.recall.value if figure.recall else 1)
         for panel, share, missing in (

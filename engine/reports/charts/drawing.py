@@ -1,5 +1,6 @@
 """What all charts share. Plotly reads HTML and formulas in labels, so every name goes through `label`."""
 
+import re
 import textwrap
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,13 +27,12 @@ class Chart:
         return len(self.selections) - 1
 
     def figure(self, chosen: Selection | None = None) -> Spec:
-        """If some marks stand for the `chosen` rows, the others are dimmed."""
-        data = self.data
-        if lit := {number for number, selection in enumerate(self.selections) if selection == chosen}:
-            data = [
-                trace | {"selectedpoints": [i for i, number in enumerate(trace["customdata"]) if number in lit]}
-                for trace in data
-            ]
+        """The marks that stand for the `chosen` rows are outlined."""
+        lit = {number for number, selection in enumerate(self.selections) if selection == chosen != Selection()}
+        data = []
+        for trace in self.data:
+            outline = {"color": palette.CHOSEN, "width": [3 * (number in lit) for number in trace["customdata"]]}
+            data.append(trace | {"marker": trace["marker"] | {"line": outline}})
         return {"data": data, "layout": _LAYOUT | self.layout}
 
 
@@ -45,19 +45,20 @@ _LAYOUT = {
     "hovermode": "closest",
     "hoverlabel": {"align": "left"},
     "showlegend": False,
-    "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 0, "yref": "container", "yanchor": "bottom"}
-    | {"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"},
 }
-DIMMED = {"marker": {"opacity": 0.35}}
+
+
+class _Wrapper(textwrap.TextWrapper):
+    wordsep_re = re.compile(r"(\s+|(?<=[-_/]))")  # The names of models and classes have no spaces.
 
 
 def label(text: str, width: int = 60, lines: int = 4) -> str:
     """Wrapped, and inert. A long name loses its middle, because names that look alike tend to differ at an end."""
-    text, room = " ".join(text.split()) or "(blank)", width * lines
-    if len(text) > room:
-        text = f"{text[: room // 2]}…{text[-((room - 1) // 2) :]}"
-    if len(wrapped := textwrap.wrap(text, width)) > lines:
-        wrapped = [text[start : start + width] for start in range(0, len(text), width)]
+    text = " ".join(text.split()) or "(blank)"
+    wrapped = _Wrapper(width).wrap(text[: 2 * width * lines])
+    if len(wrapped) > lines:
+        start = "" if lines > 1 else text[: width // 2]
+        wrapped = [*wrapped[: lines - 1], f"{start}…{text[len(start) + 1 - width :]}"]
     return "<br>".join(line.translate(_INERT) for line in wrapped)
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.reports import palette
-from proofboard.engine.reports.charts.drawing import DIMMED, Chart, Spec, label, name_axis
+from proofboard.engine.reports.charts.drawing import Chart, Spec, label, name_axis
 
-_ROOM, _LINE_PIXELS = 280, (23, 56)
-_LETTERS_ACROSS = 84
+_ROOM, _LINE_PIXELS = 280, (22, 48)
+_LETTERS_ACROSS = 100
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def matrix_chart(note: str, lines: Sequence[str], columns: Sequence[str], square
     level = (letters := _LETTERS_ACROSS // len(columns)) >= 10
     tops = [label(column, letters, 3) if level else label(column, 26, 1) for column in columns]
     names = [label(line, 34, 2 if level else 1) for line in lines]
-    least = _LINE_PIXELS[0] + 8 * any("<br>" in name for name in names)
+    least = _LINE_PIXELS[0] + 5 * any("<br>" in name for name in names)
     top = 16 * (1 + max(name.count("<br>") for name in tops)) + 8 if level else 130
     chart.layout = {
         "xaxis": name_axis(tops, side="top", tickangle=0 if level else -45),
@@ -60,5 +60,4 @@ def _trace(chart: Chart, squares: list[Square], marker: Spec) -> Spec:
         "hoverinfo": "text",
         "customdata": [chart.mark(square.selection) for square in squares],
         "marker": marker,
-        "unselected": DIMMED,
     }

@@ -17,12 +17,13 @@ _METERS: dict[str, tuple[str, Callable[[float], float]]] = {
     "tokens": ("Tokens for an answer", float),
     "price": ("Dollars for 1,000 answers", lambda price: price * 1000),
 }
-_PLOT_PIXELS, _LEGEND_LINE_PIXELS = 270, 20
+_PLOT_PIXELS, _LEGEND_LINE_PIXELS = 260, 20
 
 
 def scores_chart(evaluator: EvaluatorSummary, bins: Sequence[ScoreBin]) -> Chart:
     bars = []
-    for one in sorted(bins, key=lambda one: -[other.label for other in bins].index(one.label)):
+    rising = list(dict.fromkeys(one.label for one in bins))
+    for one in sorted(bins, key=lambda one: -rising.index(one.label)):
         target = one.selection.target or ""
         hovering = hover(target, f"Score {one.label}", count(one.rows, "row"))
         part = Part(0, one.rows, palette.SERIES[0], one.selection, hovering)
@@ -37,7 +38,7 @@ def scores_chart(evaluator: EvaluatorSummary, bins: Sequence[ScoreBin]) -> Chart
 
 
 def costs_chart(costs: Sequence[Cost]) -> Chart:
-    chart = Chart("The rate against what an answer takes: up and to the left is better. Lines are likely ranges.")
+    chart = Chart("The rate, with its likely range, against what an answer takes. Up and left is better.")
     meters = [meter for meter in _METERS if any(getattr(cost, meter) and getattr(cost, meter).value for cost in costs)]
     meters = meters or ["seconds"]
     for place, meter in enumerate(meters):

@@ -7,26 +7,28 @@ from proofboard.engine.analysis.figures import Figure
 from proofboard.engine.analysis.intervals import Estimate
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.analysis.summary import EvaluatorSummary, Summary
-from proofboard.engine.analysis.wording import counts_of, subject, with_interval
+from proofboard.engine.analysis.wording import counts_of, with_interval
+from proofboard.engine.nodes.evaluator import Outcome
 from proofboard.engine.reports import palette
 from proofboard.engine.reports.charts.bars import SHARES, Bar, Part, bar_chart, stacked
-from proofboard.engine.reports.charts.drawing import Chart, hover
+from proofboard.engine.reports.charts.drawing import Chart, hover, label
 from proofboard.engine.reports.charts.matrix import Square, matrix_chart
 from proofboard.engine.wording import count, percent
 
-_STAR = "* marks errors or unscored rows, which a rate leaves out."
+_STAR = "* leaves out errors or unscored rows."
 
 
 def outcomes_chart(summary: Summary) -> Chart:
     """Every evaluator and target."""
     bars = [
-        _outcome_bar(subject(name, target if len(evaluator.targets) > 1 else None), "", figure)
+        replace(_outcome_bar(target, "", figure), group=name) if target else _outcome_bar(name, "", figure)
         for name, evaluator in summary.evaluators.items()
         for target, figure in evaluator.targets.items()
     ]
-    return bar_chart(
-        "Each bar is all of an evaluator's rows. The rate counts only those that were scored.", bars, SHARES
-    )
+    note = "Each bar is all of an evaluator's rows. A rate counts only those that were scored."
+    if any(evaluator.node.contest for evaluator in summary.evaluators.values()):
+        note += " A win shows as passed, a loss as failed and a tie as unscored."
+    return bar_chart(note, bars, SHARES, key=_key("passed", "failed", "errors", "unscored"))
 
 
 def wins_chart(evaluator: EvaluatorSummary) -> Chart:
@@ -34,7 +36,12 @@ def wins_chart(evaluator: EvaluatorSummary) -> Chart:
         bars = [_outcome_bar(target, "", figure) for target, figure in evaluator.targets.items()]
     else:
         bars = [_outcome_bar(g.selection.variant or "", g.selection.target or "", g) for g in evaluator.groups]
-    return bar_chart("The win rate counts a tie as half a win.", bars, SHARES, _subtitles(evaluator))
+    key = _key("won", "lost", "errors", "tied or unscored")
+    return bar_chart("The win rate counts a tie as half a win.", bars, SHARES, _subtitles(evaluator), key)
+
+
+def _key(*names: str) -> dict[str, str]:
+    return dict(zip(names, palette.OUTCOMES.values(), strict=True))
 
 
 def rates_chart(evaluator: EvaluatorSummary, figures: Sequence[Figure], by: str) -> Chart:
@@ -67,7 +74,7 @@ def heatmap_chart(evaluator: EvaluatorSummary) -> Chart:
             variants.index(figure.selection.variant or ""),
             targets.index(figure.selection.target or ""),
             _texts(figure)[0] + (f"  ({_range(figure.headline)})" if figure.headline and len(targets) < 5 else ""),
-            figure.headline and 2 * figure.headline.value - 1,
+            2 * figure.headline.value - 1 if figure.headline else None,
             figure.selection,
             _hover(figure),
         )
@@ -79,14 +86,14 @@ def heatmap_chart(evaluator: EvaluatorSummary) -> Chart:
 
 
 def _outcome_bar(line: str, panel: str, figure: Figure) -> Bar:
-    rows, colours, contest = figure.selection, palette.OUTCOMES, figure.ties is not None
-    parts = [
-        (figure.passed, colours["pass"], replace(rows, outcome="pass"), "won" if contest else "passed"),
-        (figure.failed, colours["fail"], replace(rows, outcome="fail"), "lost" if contest else "failed"),
-        (figure.errors, colours["error"], replace(rows, outcome="error"), "errors"),
-        (figure.unscored, colours["unscored"], replace(rows, outcome="unscored"), "tied" if contest else "unscored"),
-    ]
-    if contest:
+    counts: dict[Outcome, int] = {
+        "pass": figure.passed,
+        "fail": figure.failed,
+        "error": figure.errors,
+        "unscored": figure.unscored,
+    }
+    parts = [(rows, palette.OUTCOMES[name], replace(figure.selection, outcome=name)) for name, rows in counts.items()]
+    if figure.ties is not None:
         parts.insert(1, parts.pop())
     return Bar(line, panel, stacked(parts, _hover(figure)), *_texts(figure))
 
@@ -96,7 +103,7 @@ def _measure(evaluator: EvaluatorSummary) -> str:
 
 
 def _range(estimate: Estimate) -> str:
-    return f"{percent(estimate.low)} to {percent(estimate.high)}".replace("<", "&lt;").replace(">", "&gt;")
+    return label(f"{percent(estimate.low)} to {percent(estimate.high)}")
 
 
 def _counts(figure: Figure) -> tuple[str, str]:
@@ -112,7 +119,7 @@ def _counts(figure: Figure) -> tuple[str, str]:
 def _texts(figure: Figure) -> tuple[str, str]:
     """Beside a bar: in short, and at length."""
     rate, (scored, left_out) = figure.headline, _counts(figure)
-    short = percent(rate and rate.value).replace("<", "&lt;").replace(">", "&gt;")
+    short = label(percent(rate.value if rate else None))
     headline = f"<b>{short}</b>  likely {_range(rate)}" if rate else "<b>Nothing scored</b>"
     return short + "*" * bool(left_out), f"{headline}<br>{' · '.join(filter(None, [scored, left_out]))}"
 
@@ -124,5 +131,5 @@ def _subtitles(evaluator: EvaluatorSummary) -> dict[str, str]:
 
 
 def _hover(figure: Figure) -> str:
-    rate = figure.headline and f"{with_interval(figure.headline)} over {count(figure.cases, 'case')}"
+    rate = f"{with_interval(figure.headline)} over {count(figure.cases, 'case')}" if figure.headline else ""
     return hover(figure.selection.describe(), rate, counts_of(figure))

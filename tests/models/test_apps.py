@@ -1,0 +1,117 @@
+import json
+
+import pytest
+from aiohttp import web
+
+from proofboard.engine.errors import CellError
+from proofboard.engine.models.calls import AppRequest, Asking, Unavailable
+from proofboard.engine.models.connections import Connections
+from proofboard.engine.models.curl import read_curl
+from proofboard.engine.models.probe import sample_answers, try_app
+from tests.support.asking import using
+from tests.support.provider import DROP, Provider, error, event_stream
+
+pytestmark = pytest.mark.usefixtures("quick_retries")
+
+AWKWARD = 'Say "hi" & 100% +1\nto Zoë {{prompt}}'
+
+
+@pytest.fixture(autouse=True)
+def bot(connect, provider):
+    return connect("bot", "app", provider.app_url)
+
+
+def ask_bot(workspace, path="reply.text", body=None, **asking):
+    asked = AppRequest("bot", body or {"message": "Hi"}, path)
+    return using(workspace, lambda gateway: gateway.ask_app(asked, Asking(**asking)))
+
+
+def test_a_redeployed_app_is_asked_again(workspace, provider):
+    provider.script = ["old", "redeployed"]
+    first, second = ask_bot(workspace), ask_bot(workspace)
+    assert (first.text, second.text, second.document["conversation_id"]) == ("old", "redeployed", "chat-2")
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        """?sig=SECRET-QUERY' -d '{"message": "Hi", "password": "SECRET-FIELD"}'""",
+        "?sig=SECRET-QUERY' -d message=Hi -d password=SECRET-FIELD",
+        "?sig=SECRET-QUERY&message=Hi' -G -d password=SECRET-FIELD",
+    ],
+)
+def test_the_app_gets_the_same_text_and_its_secrets_and_gives_none_back(workspace, provider, rest):
+    captured = read_curl(f"curl -H 'X-Api-Key: SECRET-HEADER' '{provider.app_url}{rest}", "bot")
+    connection = Connections(workspace).save(captured.asking_at(("message",)))
+    provider.reply = lambda body: repr(provider.seen[-1])
+    body = json.loads(connection.body) | {"message": AWKWARD}
+    reply, seen = ask_bot(workspace, body=body), provider.seen[0]
+    assert (seen.body["message"], seen.body["password"]) == (AWKWARD, "SECRET-FIELD")
+    assert (seen.query["sig"], seen.headers["x-api-key"]) == ("SECRET-QUERY", "SECRET-HEADER")
+    assert "SECRET" not in repr((reply, body, connection)) + (workspace.home / "connections.json").read_text()
+    assert try_app(Connections(workspace), connection, AWKWARD)
+    assert provider.requests[1]["message"] == AWKWARD
+
+
+@pytest.mark.parametrize(
+    ("said", "answer"),
+    [
+        (lambda: {"id": "a-long-identifier", "data": [{"bot-reply": "Hi there"}]}, "Hi there"),
+        (lambda: {"messages": [{"content": "A long question"}, {"content": "Hi there"}]}, "Hi there"),
+        (lambda: web.Response(text="Grüß dich", charset="cp1252"), "Grüß dich"),
+        (lambda: web.json_response("Hi there"), "Hi there"),
+        (lambda: event_stream([{"v": {"text": "Hi"}}, {"v": {"text": " there"}}, {"done": True}]), "Hi there"),
+        (
+            lambda: web.Response(text="data: Hi\n\ndata:  2\n\ndata: [DONE]\n\n", content_type="text/event-stream"),
+            "Hi 2",
+        ),
+    ],
+)
+def test_the_first_answer_offered_for_a_sample_reply_is_read_by_its_path(workspace, provider, connect, said, answer):
+    provider.reply = lambda body: said()
+    connection = connect("bot", "app", provider.app_url, body='{"message": "{{prompt}}"}')
+    path, offered = next(iter(sample_answers(Connections(workspace), connection, "Hi").items()))
+    assert offered == ask_bot(workspace, path).text == answer
+
+
+@pytest.mark.parametrize(
+    ("said", "path", "message"),
+    [
+        (lambda: {"error": "Out of order"}, "reply.text", r"nothing at “reply\.text”.*Out of order"),
+        (lambda: {"a-b": "x"}, "a-b", "cannot be read"),
+        (lambda: event_stream([{"error": "Out of order"}]), "join('', [*].text)", "nothing at"),
+        (lambda: web.Response(text="<!DOCTYPE html><p>Sign in"), "", "web page"),
+        (lambda: web.Response(text='{"reply": {"te'), "reply.text", "not JSON"),
+        (lambda: error(403, "forbidden"), "", "HTTP 403"),
+        (lambda: error(422, "invalid", "Cannot handle: my credit balance is too low"), "", "HTTP 422"),
+    ],
+)
+def test_what_is_no_answer_is_an_error_and_never_scored(workspace, provider, said, path, message):
+    provider.reply = lambda body: said()
+    with pytest.raises(CellError, match=message):
+        ask_bot(workspace, path, attempts=1)
+
+
+def test_an_app_is_tried_again(workspace, provider):
+    provider.script = [error(502), DROP, "Third time"]
+    assert ask_bot(workspace).text == "Third time"
+
+
+def test_a_cookie_does_not_carry_one_case_into_the_next(workspace, provider, connect):
+    connect("bot", "app", provider.app_url.replace("127.0.0.1", "localhost"))
+    provider.reply = lambda body: web.Response(text="Hi", headers={"set-cookie": "chat=1"})
+
+    async def work(gateway):
+        for _ in range(2):
+            await gateway.ask_app(AppRequest("bot", {}, ""), Asking())
+
+    using(workspace, work)
+    assert "cookie" not in provider.seen[1].headers
+
+
+def test_secrets_do_not_follow_a_redirect(workspace, provider):
+    with Provider() as other:
+        provider.script = [web.Response(status=307, headers={"location": other.app_url})]
+        with pytest.raises(Unavailable, match="redirects"):
+            ask_bot(workspace)
+        assert not other.seen
