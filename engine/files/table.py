@@ -64,6 +64,11 @@ def _read_file(path: Path, options: ReadOptions) -> Table:
         return read_workbook(path, options)
     encoding = options.encoding or detect_encoding(path)
     found = Found(encoding=encoding)
+    if not (options.encoding or encoding.lower().startswith("utf")):
+        found.notes.append(
+            f"The file does not say how its letters are stored, and was read as {encoding}. "
+            "If any look wrong, choose its encoding or save it as “CSV UTF-8”."
+        )
     text = partial(text_lines, path, encoding)
     if ending in _DELIMITED:
         return read_delimited(text, options, found, plain_list=ending == ".txt")

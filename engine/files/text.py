@@ -10,7 +10,6 @@ from proofboard.engine.errors import UserError
 
 TextLines = Callable[[], Iterator[str]]
 
-_DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030")
 _EXAMINED_BYTES = 32 * limits.MB
 _FENCE = re.compile(r"```\w*\s*")
 
@@ -20,7 +19,7 @@ def detect_encoding(path: Path) -> str:
 
     with path.open("rb") as file:
         start = file.read(_EXAMINED_BYTES)
-    encoding = chardet.detect(start, max_bytes=_EXAMINED_BYTES, include_encodings=_DETECTED)["encoding"]
+    encoding = chardet.detect(start, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_EXAMINED_BYTES)["encoding"]
     if encoding is None:
         raise UserError("It does not look like text. Save it again as “CSV UTF-8” or XLSX, or choose its encoding.")
     return "utf-8" if encoding == "ascii" else encoding

@@ -9,7 +9,6 @@ COMMAS = 'question,price\n"Où est le café, Zoë?","1,50"\nIs it “free”?,"2
 SEMICOLONS = "question;price\r\nOù est le café, Zoë?;1,50\r\nIs it “free”?;2,75\r\n"
 SAVED_AS = {
     "byte-order mark": COMMAS.encode("utf-8-sig"),
-    "cp1252": COMMAS.encode("cp1252"),
     "UTF-16 with tabs": SEMICOLONS.replace(";", "\t").encode("utf-16"),
     "semicolons": SEMICOLONS,
     "bars": SEMICOLONS.replace(";", "|"),
@@ -160,6 +159,23 @@ def test_a_missing_or_unknown_file_is_named(tmp_path):
         read_table(tmp_path / "gone.csv")
     with pytest.raises(UserError, match="Save the table as CSV"):
         read(tmp_path, "a.pdf", "x")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "prompt"),
+    [
+        ("cp1252", "Où est le café, Zoë? Is it “free”?"),
+        ("cp1250", "Gdzie jest moje zamówienie? Proszę o zwrot pieniędzy."),
+        ("cp1251", "Где мой заказ?"),
+        ("cp1253", "Πού είναι η παραγγελία μου;"),
+        ("cp1254", "Siparişim nerede? İade etmek istiyorum, teşekkürler."),
+        ("cp949", "제 주문은 어디에 있나요?"),
+    ],
+)
+def test_excels_regional_encodings_are_read_and_the_guess_is_said(tmp_path, encoding, prompt):
+    table = read(tmp_path, "a.csv", f'question,expected\n"{prompt}",yes\n'.encode(encoding))
+    assert cells(table) == [["question", "expected"], [prompt, "yes"]]
+    assert "was read as" in table.found.notes[0]
 
 
 def test_an_accent_far_down_a_file_decides_its_encoding(tmp_path):
