@@ -12,6 +12,7 @@ from proofboard.engine.flow.slots import Slot
 from proofboard.engine.models.connections import Connections
 from proofboard.engine.names import find_name, fold, suggest
 from proofboard.engine.nodes.base import ANSWER, EXPECTED, FIRST_PROMPT, PROMPT, RESPONSE, RowMaker
+from proofboard.engine.nodes.evaluator import NO_EXPECTED_COLUMN
 from proofboard.engine.nodes.registry import node_type
 from proofboard.engine.nodes.settings import applies, settings_of
 
@@ -28,8 +29,7 @@ _MISSING_ROLE = {
     fold(FIRST_PROMPT): _NO_PROMPT,
     RESPONSE: _NO_RESPONSE,
     ANSWER: _NO_RESPONSE,
-    EXPECTED: "It needs the expected answer, and the data has none. Choose an expected column in the Dataset, "
-    "or type the expected text here.",
+    EXPECTED: NO_EXPECTED_COLUMN,
 }
 
 

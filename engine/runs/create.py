@@ -85,6 +85,6 @@ def _describe_node(placed: PlacedNode) -> StoredNode:
         shape=placed.shape,
     )
     if isinstance(node, Evaluator):
-        stored.pass_rule, stored.score_range = node.pass_rule(), node.score_range()
+        stored.pass_rule, stored.score_range = node.pass_rule_in(placed), node.score_range()
         stored.contest = placed.is_contest
     return stored
