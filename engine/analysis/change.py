@@ -6,7 +6,7 @@ from typing import Any
 from proofboard.engine.analysis.grid import Integers
 from proofboard.engine.analysis.intervals import bounds_json
 from proofboard.engine.analysis.paired import Gap
-from proofboard.engine.analysis.wording import points, what_would_show
+from proofboard.engine.analysis.wording import ERRORS_MATTER, from_to, points, what_would_show
 from proofboard.engine.wording import count, percent
 
 _COUNTS = ("better", "worse", "same", "not_asked_again", "not_scored", "errors", "only_before", "only_after")
@@ -17,6 +17,8 @@ class Change:
     """Counts are of rows. The gap is over cases, and None where no pair is scored on both sides."""
 
     gap: Gap | None
+    extremes: list[Gap]
+    """The gap if every error went one way, and if every error went the other."""
     better_rows: Integers
     worse_rows: Integers
     """Each line holds a row's id in the earlier run and in the later one."""
@@ -27,6 +29,8 @@ class Change:
     """Pairs with an error or nothing to check on either side."""
     errors: int
     """Those of `not_scored` with an error."""
+    no_longer_scored: int
+    """Those of `not_scored` that passed, and now have nothing to check."""
     only_before: int
     only_after: int
 
@@ -56,14 +60,19 @@ class Change:
         return "partly not asked again" if self.not_asked_again else "same outcomes"
 
     def sentence(self) -> str:
+        return self._finding() + (ERRORS_MATTER if self.gap and self.gap.overturned_by(self.extremes) else "")
+
+    def _finding(self) -> str:
         if (gap := self.gap) is None:
             return "No row is scored in both runs, so there is nothing to compare."
         if self.nothing_was_asked:
             return "Not asked again: every answer was reused, so this says nothing on whether the target has changed."
         value, low, high = (points(end, signed=True) for end in astuple(gap.difference))
-        moved = f"from {percent(gap.before)} to {percent(gap.after)} ({value} points, likely {low} to {high})"
+        moved = f"{from_to(gap)} ({value} points, likely {low} to {high})"
+        if (self.better - self.worse) * gap.difference.value < 0:
+            moved += ", since each case counts once however many rows it has"
         if gap.real:
-            return f"{self.verdict.capitalize()}: {moved}, which is more than chance would explain."
+            return f"It went {moved}. That is more than chance would explain."
         if not gap.difference.value:
             asked = "the rows that were asked again leave it" if self.not_asked_again else "it is"
             return f"In both runs {asked} at {percent(gap.after)}; {what_would_show(gap)}."
@@ -87,5 +96,5 @@ class Change:
     def as_json(self) -> dict[str, Any]:
         found = {name: getattr(self, name) for name in _COUNTS}
         found |= bounds_json("difference", self.gap.difference if self.gap else None)
-        names = ("p", "corrected_p", "real", "before", "after", "cases")
+        names = ("p", "uncorrected_p", "real", "before", "after", "cases")
         return found | {name: self.gap and getattr(self.gap, name) for name in names} | {"verdict": self.verdict}

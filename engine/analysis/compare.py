@@ -25,9 +25,10 @@ from proofboard.engine.analysis.matching import (
     match_evaluators,
     match_targets,
     number_cases,
+    stand_ins,
     targets_of,
 )
-from proofboard.engine.analysis.paired import corrected, paired_gap
+from proofboard.engine.analysis.paired import Floats, Gap, corrected, paired_gap
 from proofboard.engine.runs.schema import Status, StoredNode
 from proofboard.engine.runs.store import Run, each_run
 from proofboard.engine.wording import listed
@@ -50,13 +51,16 @@ class Comparison:
     after: str
     """The runs' ids."""
     statuses: tuple[Status, Status]
+    errors: int
+    """The later run's cells that ended in an error, whether or not they pair up."""
     evaluators: dict[str, EvaluatorChange]
     """By their name in the later run."""
     targets: dict[str, str]
     """Each earlier target that has a later one."""
     unpaired_targets: tuple[list[str], list[str]]
     unpaired_evaluators: tuple[list[str], list[str]]
-    """Those of the earlier run, and those of the later."""
+    stand_ins: tuple[list[str], list[str]]
+    """Fallback models that answered in a target's place. Each pair is the earlier run's, then the later run's."""
     changes: list[FlowChange]
 
     def notes(self) -> list[str]:
@@ -67,6 +71,8 @@ class Comparison:
                 notes.append(f"The {which} run is not finished, so only its rows so far are compared.")
             if names := [f"“{name}”" for name in (*self.unpaired_targets[index], *self.unpaired_evaluators[index])]:
                 notes.append(f"Only the {which} run has {listed(names)}, so there is nothing to compare with.")
+            if names := [f"“{name}”" for name in self.stand_ins[index]]:
+                notes.append(f"In the {which} run {listed(names)} gave some answers. They are not the target's own.")
         changed = {change.node for change in self.changes if change.before is not None}
         return notes + [
             f"{name} itself was changed, so a difference may come from it and not from the answers."
@@ -102,17 +108,19 @@ def compare_runs(before: Run, after: Run, targets: dict[str, str] | None = None)
         paired, nodes = match_targets(before, after, targets or {}), match_evaluators(before, after)
         pairing = _Pairing(before, after)
         evaluators = [pairing.evaluator(old, new, paired) for old, new in nodes]
+        fallbacks = stand_ins(before), stand_ins(after)
         unpaired_targets = (
-            [target for target in targets_of(before) if target not in paired],
-            [target for target in targets_of(after) if target not in paired.values()],
+            [target for target in targets_of(before) if target not in (*paired, *fallbacks[0])],
+            [target for target in targets_of(after) if target not in (*paired.values(), *fallbacks[1])],
         )
     unpaired_evaluators = (
         [node.name for node in evaluators_of(before) if node not in [old for old, _ in nodes]],
         [node.name for node in evaluators_of(after) if node not in [new for _, new in nodes]],
     )
     named = {evaluator.after.name: evaluator for evaluator in _corrected(evaluators)}
-    changes = flow_changes(before, after)
-    return Comparison(before.id, after.id, statuses, named, paired, unpaired_targets, unpaired_evaluators, changes)
+    apart = unpaired_targets, unpaired_evaluators, fallbacks
+    errors = after.progress.errors
+    return Comparison(before.id, after.id, statuses, errors, named, paired, *apart, flow_changes(before, after))
 
 
 def previous_run(workspace: Workspace, run_id: str) -> str | None:
@@ -169,24 +177,38 @@ def _answer_hashes(run: Run) -> Integers:
 
 def _change(pairs: list[tuple[Cells, Cells]], contest: bool, not_asked_again: int, rows: list[int]) -> Change:
     before, after = (Cells.joined([pair[side] for pair in pairs]) for side in (0, 1))
-    worth = np.full(TIE + 1, np.nan)
-    worth[[PASS, FAIL, TIE]] = 1, 0, 0.5 if contest else np.nan
-    earlier, later = worth[before.outcome], worth[after.outcome]
-    scored = ~np.isnan(earlier + later)
-    cases = np.unique(after.case[scored], return_inverse=True)[1]
-    rates = [np.bincount(cases, side[scored]) / np.bincount(cases) for side in (earlier, later)]
+    earlier, later = _worth(before, contest), _worth(after, contest)
+    errors = int(((before.outcome == ERROR) | (after.outcome == ERROR)).sum())
+    ways = (0, 1) if errors else ()
+    extremes = [_gap(after.case, _worth(before, contest, way), _worth(after, contest, 1 - way)) for way in ways]
     ids = np.column_stack([before.row, after.row])
     return Change(
-        paired_gap(rates[0], rates[1]),
+        _gap(after.case, earlier, later),
+        [extreme for extreme in extremes if extreme],
         better_rows=ids[later > earlier],
         worse_rows=ids[later < earlier],
         same=int((later == earlier).sum()),
         not_asked_again=not_asked_again,
-        not_scored=int((~scored).sum()),
-        errors=int(((before.outcome == ERROR) | (after.outcome == ERROR)).sum()),
+        not_scored=int(np.isnan(earlier + later).sum()),
+        errors=errors,
+        no_longer_scored=int(((before.outcome == PASS) & np.isnan(later) & (after.outcome != ERROR)).sum()),
         only_before=rows[0] - len(ids),
         only_after=rows[1] - len(ids),
     )
+
+
+def _worth(cells: Cells, contest: bool, error: float = np.nan) -> Floats:
+    """What each cell adds to a rate. NaN leaves it out."""
+    worth = np.full(TIE + 1, np.nan)
+    worth[[PASS, FAIL, ERROR, TIE]] = 1, 0, error, 0.5 if contest else np.nan
+    return worth[cells.outcome]
+
+
+def _gap(cases: Integers, earlier: Floats, later: Floats) -> Gap | None:
+    scored = ~np.isnan(earlier + later)
+    places = np.unique(cases[scored], return_inverse=True)[1]
+    before, after = (np.bincount(places, side[scored]) / np.bincount(places) for side in (earlier, later))
+    return paired_gap(before, after)
 
 
 def _corrected(evaluators: list[EvaluatorChange]) -> list[EvaluatorChange]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from proofboard.engine.analysis.grid import Grid, Side, grids_of
 from proofboard.engine.analysis.groups import Group, groups_of
-from proofboard.engine.analysis.intervals import ALPHA, Estimate
+from proofboard.engine.analysis.intervals import Estimate
 from proofboard.engine.analysis.paired import Gap, corrected, paired_gap
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.analysis.stability import Stability, stability_in
@@ -36,14 +36,7 @@ class Contrast:
 
     @property
     def errors_could_change_it(self) -> bool:
-        if self.gap.real:
-            sign = self.gap.difference.value
-            return any(gap.difference.value * sign <= 0 or self._chance(gap) >= ALPHA for gap in self.extremes)
-        return any(self._chance(gap) < ALPHA for gap in self.extremes)
-
-    def _chance(self, extreme: Gap) -> float:
-        gap = self.gap
-        return extreme.p * (gap.corrected_p / gap.p if gap.real and gap.p else gap.comparisons)
+        return self.gap.overturned_by(self.extremes)
 
 
 @dataclass(frozen=True)
@@ -169,12 +162,10 @@ def _measure(grid: Grid, pairs: list[tuple[Group, Group]]) -> tuple[Gap, int, li
 def _gap(pairs: list[tuple[Side, Side]]) -> Gap | None:
     """A case counts in those pairs where it is scored on both sides."""
     before, after, counted = np.zeros((3, len(pairs[0][0].scored)))
-    balanced = True
     for first, second in pairs:
         both = (first.scored > 0) & (second.scored > 0)
         before += both * first.passed / np.maximum(first.scored, 1)
         after += both * second.passed / np.maximum(second.scored, 1)
         counted += both
-        balanced &= not (both & (first.scored != second.scored)).any()
     kept = counted > 0
-    return paired_gap(before[kept] / counted[kept], after[kept] / counted[kept], balanced=balanced)
+    return paired_gap(before[kept] / counted[kept], after[kept] / counted[kept])

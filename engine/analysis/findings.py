@@ -6,10 +6,20 @@ from typing import Literal
 
 from proofboard.engine.analysis.effects import Contrast, Contrasts, Effect, Rivalry, contrasts_of
 from proofboard.engine.analysis.figures import Figure
+from proofboard.engine.analysis.paired import Gap
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.analysis.stability import Stability
 from proofboard.engine.analysis.summary import EvaluatorSummary, Summary, summarize
-from proofboard.engine.analysis.wording import counts_of, subject, what_would_show, with_interval
+from proofboard.engine.analysis.wording import (
+    ERRORS_MATTER,
+    apart,
+    counts_of,
+    from_to,
+    outweighing,
+    subject,
+    what_would_show,
+    with_interval,
+)
 from proofboard.engine.flow.route import ORIGINAL
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count, percent
@@ -109,8 +119,8 @@ def _effects(evaluator: EvaluatorSummary, effects: list[Effect]) -> Iterator[Fin
         gap, lower = effect.gap, effect.gap.difference.value < 0
         change = f"“{effect.cause}”" + ("" if effect.baseline == ORIGINAL else f" on top of “{effect.baseline}”")
         text = (
-            f"{change} {'lowers' if lower else 'raises'} {_who(evaluator, effect.target)} from {percent(gap.before)} "
-            f"to {percent(gap.after)} ({count(gap.worse, 'case')} broke, {gap.better:,} improved)."
+            f"{change} {'lowers' if lower else 'raises'} {_who(evaluator, effect.target)} {from_to(gap)} "
+            f"({_broke_and_improved(gap)})."
         )
         kind: Literal["broke", "improved"] = "broke" if lower else "improved"
         yield Finding(text + _errors_note([effect]), kind, effect.rows(kind), "broke", abs(gap.difference.value))
@@ -126,11 +136,14 @@ def _unclear_effects(evaluator: EvaluatorSummary, effects: list[Effect], *, othe
         rows = worst.rows("broke")
         where = f" for {worst.target}" if len(evaluator.targets) > 1 else ""
         text += (
-            f". The {'largest ' if len(effects) > 1 else ''}drop, from {percent(gap.before)} to {percent(gap.after)} "
-            f"under “{worst.variant}”{where} ({count(gap.worse, 'case')} broke, {gap.better:,} improved), "
-            "could be chance"
+            f". The {'largest ' if len(effects) > 1 else ''}drop, {from_to(gap)} under “{worst.variant}”{where} "
+            f"({_broke_and_improved(gap)}), could be chance"
         )
     return Finding(f"{text}: {what_would_show(gap)}.{_errors_note(effects)}", "chance", rows, "broke", 1)
+
+
+def _broke_and_improved(gap: Gap) -> str:
+    return f"{count(gap.worse, 'case')} broke, {gap.better:,} improved{outweighing(gap)}"
 
 
 def _rivalries(evaluator: EvaluatorSummary, rivalries: list[Rivalry]) -> Iterator[Finding]:
@@ -141,13 +154,14 @@ def _rivalries(evaluator: EvaluatorSummary, rivalries: list[Rivalry]) -> Iterato
         beaten.add(rivalry.behind)
         gap = rivalry.gap
         text = (
-            f"{rivalry.ahead} beats {rivalry.behind} on {name}, {percent(gap.after)} to {percent(gap.before)} "
-            f"(better on {count(gap.better, 'case')}, worse on {gap.worse:,}).{_errors_note([rivalry])}"
+            f"{rivalry.ahead} beats {rivalry.behind} on {name}, {' to '.join(apart(gap.after, gap.before))} (better on "
+            f"{count(gap.better, 'case')}, worse on {gap.worse:,}{outweighing(gap)}).{_errors_note([rivalry])}"
         )
         yield Finding(text, "targets", Selection(name, None, rivalry.behind, "fail"), chart, gap.difference.value)
     if unclear := [rivalry for rivalry in widest_first if not rivalry.gap.real]:
         widest = unclear[0]
-        sides = f"{widest.ahead} ({percent(widest.gap.after)}) and {widest.behind} ({percent(widest.gap.before)})"
+        higher, lower = apart(widest.gap.after, widest.gap.before)
+        sides = f"{widest.ahead} ({higher}) and {widest.behind} ({lower})"
         rest = ", like any smaller gap that is not named here" if len(unclear) > 1 else ""
         text = f"On {name}, the gap between {sides} could be chance{rest}"
         if not widest.gap.difference.value:
@@ -171,7 +185,7 @@ def _instability(evaluator: EvaluatorSummary, stability: list[Stability]) -> Ite
 
 def _errors_note(contrasts: Sequence[Contrast]) -> str:
     changeable = any(contrast.errors_could_change_it for contrast in contrasts)
-    return " The rows that ended in an error could change this." if changeable else ""
+    return ERRORS_MATTER if changeable else ""
 
 
 def _who(evaluator: EvaluatorSummary, target: str | None) -> str:

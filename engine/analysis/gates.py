@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from proofboard.engine.analysis.summary import Summary
-from proofboard.engine.analysis.wording import counts_of, points, subject
-from proofboard.engine.wording import count, listed, percent
+from proofboard.engine.analysis.wording import apart, counts_of, from_to, subject
+from proofboard.engine.wording import count, listed
 
 if TYPE_CHECKING:  # It brings numpy, which a gate on the rate alone can do without.
     from proofboard.engine.analysis.change import Change
@@ -28,14 +28,22 @@ def missed_gates(summary: Summary, fail_under: float) -> list[str]:
             if figure.rate is None:
                 missed.append(f"{who} scored no row ({counts_of(figure)}).")
             elif figure.rate.value < fail_under - _ROUNDING:
-                rate = percent(figure.rate.value, 1)
-                missed.append(f"{who} is at {rate}, under {percent(fail_under, 1)} ({counts_of(figure)}).")
+                rate, least = apart(figure.rate.value, fail_under, 1)
+                missed.append(f"{who} is at {rate}, under {least} ({counts_of(figure)}).")
     return missed
 
 
 def missed_baseline(comparison: "Comparison", allowed_drop: float) -> list[str]:
     """No target of any evaluator may drop by more than is allowed, whether or not the drop could be chance."""
     missed = [] if comparison.statuses[1] == "finished" else ["The run did not finish. Resume it."]
+    if comparison.statuses[0] != "finished":
+        missed.append("The baseline did not finish, so some cases cannot be checked. Resume it, or choose another.")
+    if comparison.errors:
+        missed.append("Some rows of the run ended in an error. Resume it to try again.")
+    missed += (
+        f"“{name}” gave some answers, so the target itself was not checked on them. Run the flow again."
+        for name in comparison.stand_ins[1]
+    )
     evaluators = {name: evaluator for name, evaluator in comparison.evaluators.items() if not evaluator.after.contest}
     if not evaluators:
         missed.append("The run and its baseline share no evaluator that passes or fails rows. Choose another baseline.")
@@ -58,8 +66,13 @@ def _shortfalls(change: "Change", allowed_drop: float) -> Iterator[str]:
         yield "was not asked again: every answer was reused. Run it without the cache."
     elif gap.difference.value < -allowed_drop - _ROUNDING:
         yield (
-            f"dropped from {percent(gap.before, 1)} to {percent(gap.after, 1)}, by more than the "
-            f"{points(allowed_drop)} points allowed ({change.counts()}).{'' if gap.real else ' It could be chance.'}"
+            f"dropped {from_to(gap, 1)}, by more than the {allowed_drop * 100:g} points allowed ({change.counts()})."
+            + ("" if gap.real else " It could be chance.")
+        )
+    if change.no_longer_scored:
+        yield (
+            f"no longer scores {count(change.no_longer_scored, 'row')} that passed in the baseline. "
+            "If that is meant, choose this run as the baseline."
         )
     if change.errors:
         yield f"has {count(change.errors, 'row')} with an error in one of the runs. Resume that run to try again."

@@ -38,6 +38,13 @@ def targets_of(run: Run) -> list[str]:
     return list(dict.fromkeys(group.target for group in groups_of(run)))
 
 
+def stand_ins(run: Run) -> list[str]:
+    """The targets that are fallback models: no node gives their names."""
+    targets = targets_of(run)
+    own = _nodes_of_targets(run, targets)
+    return [target for target in targets if target not in own]
+
+
 def match_targets(before: Run, after: Run, given: Mapping[str, str]) -> dict[str, str]:
     """Those `given`, then by name, then a swap: the one left over on each side, in a node or in the whole flow."""
     old, new = targets_of(before), targets_of(after)
@@ -45,7 +52,6 @@ def match_targets(before: Run, after: Run, given: Mapping[str, str]) -> dict[str
     if len({later for _, later in pairs}) < len(pairs):
         raise UserError("Two earlier targets are paired with the same later one. Pair each with one of its own.")
     pairs += _unique_matches(*_left_over(old, new, pairs), str, str)
-    # A fallback model's rows go under a name that no node gives, and it stands in for nobody.
     nodes = _nodes_of_targets(before, old), _nodes_of_targets(after, new)
     pairs += _unique_matches(*_left_over(old, new, pairs), nodes[0].get, nodes[1].get)
     pairs += _unique_matches(*_left_over(list(nodes[0]), list(nodes[1]), pairs), lambda _: True, lambda _: True)

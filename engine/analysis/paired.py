@@ -7,7 +7,6 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betainc
 
 from proofboard.engine.analysis.intervals import ALPHA, Estimate, Sums
 
@@ -19,100 +18,110 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True, slots=True)
 class Gap:
+    """`real`, `p` and the interval of `difference` always tell the same story."""
+
     cases: int
     before: float
     after: float
-    difference: Estimate
-    """After minus before. Its interval is that of this one comparison."""
+    estimate: Estimate
+    """Of after minus before, without regard to the test."""
     better: int
     worse: int
     """Both count cases."""
-    p: float
-    """Before any correction."""
+    uncorrected_p: float
     spread: float
     """The variance of the cases' differences."""
     step: float
     """The usual size of a difference in the cases that have one."""
-    corrected_p: float
+    p: float
+    """Corrected for the number of comparisons."""
     comparisons: int = 1
-    """How many were made along with it."""
 
     @property
     def real(self) -> bool:
         """Whether it is more than chance would explain."""
-        return self.corrected_p < ALPHA
+        return self.p < ALPHA
+
+    @property
+    def difference(self) -> Estimate:
+        """After minus before. The interval leaves out zero exactly where the gap is real."""
+        own = self.estimate
+        return own if self.real else Estimate(own.value, min(own.low, 0), max(own.high, 0))
+
+    @property
+    def outweighs_the_count(self) -> bool:
+        """Whether the mean moved against the count of cases, as when a few large losses outweigh many small gains."""
+        return self.estimate.value != 0 and (self.better - self.worse) * self.estimate.value <= 0
 
     @property
     def detectable(self) -> float:
         """The smallest true gap that these cases would show four times in five. Above 1, none would."""
         z = NormalDist().inv_cdf(1 - ALPHA / 2 / self.comparisons) + NormalDist().inv_cdf(_POWER)
         # Solves gap = z * sqrt((spread + gap * step) / cases): the cases that make a gap add noise of their own.
-        scale = z * z / self.cases
-        return scale * self.step / 2 + math.sqrt((scale * self.step / 2) ** 2 + scale * self.spread)
+        scale, spread = z * z / self.cases, self.spread + (2 * _ADDED / self.cases if self.step < 1 else 0)
+        return scale * self.step / 2 + math.sqrt((scale * self.step / 2) ** 2 + scale * spread)
+
+    def overturned_by(self, others: Sequence["Gap"]) -> bool:
+        """Whether any of these gaps, in this one's place, would give another finding."""
+        if not self.real:
+            return any(other.p * self.comparisons < ALPHA for other in others)
+        correction = self.p / self.uncorrected_p if self.p else 1
+        return any(other.estimate.value * self.estimate.value <= 0 or other.p * correction >= ALPHA for other in others)
 
     def reversed(self) -> "Gap":
         """The same gap, seen from the other side."""
-        difference = Estimate(-self.difference.value, -self.difference.high, -self.difference.low)
+        estimate = Estimate(-self.estimate.value, -self.estimate.high, -self.estimate.low)
         sides = replace(self, before=self.after, after=self.before, better=self.worse, worse=self.better)
-        return replace(sides, difference=difference)
+        return replace(sides, estimate=estimate)
 
 
 def sums_of(values: Floats) -> Sums:
     return Sums(len(values), float(values.sum()), float(np.square(values).sum()))
 
 
-def paired_gap(before: Floats, after: Floats, *, balanced: bool = True) -> Gap | None:
-    """From each case's own rate on both sides. `balanced` says that both sides rest on equally many rows."""
-    if not len(before):
-        return None
+def paired_gap(before: Floats, after: Floats) -> Gap | None:
+    """From each case's own rate on both sides."""
     differences = after - before
     differences[np.abs(differences) < _ROUNDING] = 0
     sums = sums_of(differences)
     if abs(sums.total) < _ROUNDING:
         sums.total = 0
+    if (estimate := sums.estimate(_ENDS, _ADDED)) is None:
+        return None
     moved = float(np.abs(differences).sum())
     step = sums.squares / moved if moved else 1
-    p = _sign_test(moved / step, abs(sums.total) / step)
-    if not balanced:  # Chance differences are then lopsided, which the sign test does not allow for.
+    p = _coin_toss_p(moved / step, abs(sums.total) / step)
+    if step < 1:  # Small gains may then be offset by rare large losses, which the interval allows for and coins do not.
         middle, error = sums.steadied(_ENDS, _ADDED)
         p = max(p, math.erfc(abs(middle) / error / math.sqrt(2)))
-    estimate = sums.estimate(_ENDS, _ADDED)
-    assert estimate
     return Gap(
         cases=sums.cases,
         before=float(before.mean()),
         after=float(after.mean()),
-        difference=_agreeing_with_test(estimate, p),
+        estimate=estimate,
         better=int((differences > 0).sum()),
         worse=int((differences < 0).sum()),
-        p=p,
+        uncorrected_p=p,
         spread=float(differences.var()),
         step=step,
-        corrected_p=p,
+        p=p,
     )
 
 
 def corrected(gaps: Sequence[Gap]) -> list[Gap]:
     """Holm's correction: where nothing differs, the chance that any of them is called real is at most 5%."""
     found, highest = list(gaps), 0.0
-    for rank, index in enumerate(sorted(range(len(gaps)), key=lambda index: gaps[index].p)):
-        highest = max(highest, min(1, gaps[index].p * (len(gaps) - rank)))
-        found[index] = replace(gaps[index], corrected_p=highest, comparisons=len(gaps))
+    for rank, index in enumerate(sorted(range(len(gaps)), key=lambda index: gaps[index].uncorrected_p)):
+        highest = max(highest, min(1, gaps[index].uncorrected_p * (len(gaps) - rank)))
+        found[index] = replace(gaps[index], p=highest, comparisons=len(gaps))
     return found
 
 
-def _sign_test(steps: float, lead: float) -> float:
-    """The chance that one side leads by so much after so many fair coin tosses: McNemar's exact test."""
+def _coin_toss_p(steps: float, lead: float) -> float:
+    """The chance that one side leads by so much after so many fair tosses. With whole steps, McNemar's exact test."""
     if not lead:
         return 1
+    from scipy.special import betainc
+
     ahead = (steps + lead) / 2
     return min(1, 2 * float(betainc(ahead, steps - ahead + 1, 0.5)))
-
-
-def _agreeing_with_test(estimate: Estimate, p: float) -> Estimate:
-    """On the edge the two could disagree about zero, and the test is the more exact."""
-    if p >= ALPHA:
-        return replace(estimate, low=min(estimate.low, 0), high=max(estimate.high, 0))
-    if estimate.value > 0:
-        return replace(estimate, low=max(estimate.low, 0))
-    return replace(estimate, high=min(estimate.high, 0))

@@ -1,5 +1,8 @@
 """Real runs whose every verdict the test decides."""
 
+import json
+import re
+
 from tests.support.flows import cases, chain, node, run_flow
 from tests.support.provider import error, prompt_of
 
@@ -38,6 +41,20 @@ def answer_with(provider, decide):
         first, *words = prompt_of(body).split()
         said = decide(int(first[1:]), words, body["model"])
         return error(400, "invalid_request") if said is ERROR else {True: "yes", False: "no"}.get(said, said)
+
+    provider.reply = reply
+
+
+def judge(**settings):
+    return node("Polite", "judge", model="mock/judge", criterion="Is the answer polite?", **settings)
+
+
+def judge_with(provider, decide):
+    """`decide(number)` gives the verdict."""
+
+    def reply(body):
+        verdict = decide(int(re.findall(r"\bq(\d+)", prompt_of(body))[-1]))
+        return json.dumps({"reason": f"It deserves {verdict}.", "verdict": verdict})
 
     provider.reply = reply
 

@@ -113,7 +113,7 @@ def run_to_simulate(workspace, *, many):
     return run
 
 
-def false_findings(run, size, trials):
+def false_findings(run, size, trials, first_group_loses=0):
     """The share of runs in which `findings` names a difference, though every variant and target is equally good."""
     random, false = np.random.default_rng(size), 0
     groups = [group for [group] in run.db.execute("SELECT id FROM groups")]
@@ -121,6 +121,7 @@ def false_findings(run, size, trials):
     for _ in range(trials):
         design = (len(groups), repeats, random.uniform(0.05, 0.6), random.uniform(0.05, 0.9))
         passes = draw(random, random.uniform(0.1, 0.9), size, design)
+        passes[:, 0] &= random.random((size, 1)) >= first_group_loses
         scores = [
             (cell, groups[group], case, repeat, cell, "pass" if passed else "fail", passed)
             for cell, ((case, group, repeat), passed) in enumerate(
@@ -131,6 +132,16 @@ def false_findings(run, size, trials):
         run.db.executemany("INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, 0)", scores)
         false += any(finding.kind in ("broke", "improved", "targets") for finding in findings(run))
     return false / trials
+
+
+def false_findings_when_lopsided(size, trials):
+    """Where most cases gain a little, and a few lose so much that the mean stays the same."""
+    random, shares = np.random.default_rng(size), []
+    for gain in (0.02, 0.05, 0.1, 0.2, 0.33):
+        before = np.full(size, 1 - gain)
+        afters = (random.random((trials, size)) >= gain).astype(float)
+        shares.append(np.mean([paired_gap(before, after).real for after in afters]))
+    return shares
 
 
 def _print_figures():
@@ -147,12 +158,14 @@ def _print_figures():
     for labels in (10, 30, 100):
         line(f"Corrected, {labels} labels", [coverage(corrected_coverage(200, labels, 1000))])
     line("Stated gap is found", (f"{power_at_the_stated_gap(size, 2000):.0%}" for size in SIZES))
+    line("False finding, lopsided", (f"{max(false_findings_when_lopsided(size, 4000)):.1%}" for size in SIZES))
     with tempfile.TemporaryDirectory() as folder, Provider() as provider:
         workspace = Workspace(Path(folder))
         Connections(workspace).save(Connection("mock", "compatible", provider.url))
         for many in (False, True):
             with run_to_simulate(workspace, many=many) as run:
-                line(f"False finding, many={many}", (f"{false_findings(run, size, 1000):.1%}" for size in SIZES))
+                title = f"False finding, {'14 comparisons' if many else '1 comparison'}"
+                line(title, (f"{false_findings(run, size, 1000):.1%}" for size in SIZES))
 
 
 if __name__ == "__main__":

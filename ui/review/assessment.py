@@ -87,7 +87,7 @@ def _agreement_figures(agreement: Agreement) -> None:
     _rate("Agreement", agreement.share, f"The share of the {count(agreement.rows, 'label')} that it agrees with.")
     kappa = "–" if agreement.kappa is None else f"{agreement.kappa:.2f}"
     meaning = "Agreement beyond chance: 1 is perfect, and 0 is what guessing gets."
-    _figure("Cohen's kappa", kappa, agreement.kappa_in_words or "needs both outcomes", meaning)
+    _figure("Cohen's kappa", kappa, agreement.kappa_in_words, meaning)
     if agreement.rank_correlation is not None:
         meaning = "Whether both put the rows in the same order: 1 is the same order, and 0 no relation."
         _figure("Rank correlation", f"{agreement.rank_correlation:.2f}", "of the scores", meaning)

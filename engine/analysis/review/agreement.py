@@ -13,7 +13,14 @@ from proofboard.engine.analysis.paired import Floats
 from proofboard.engine.wording import count
 
 _ADDED = 1
-_KAPPA_WORDS = ((0.8, "very good"), (0.6, "good"), (0.4, "moderate"), (0.2, "weak"), (-1, "hardly better than chance"))
+_LABELS_FOR_WORDS = 20
+_KAPPA_WORDS = (
+    (0.8, "very good"),
+    (0.6, "good"),
+    (0.4, "moderate"),
+    (0.2, "weak"),
+    (-math.inf, "about chance or worse"),
+)
 
 
 class Judgement(NamedTuple):
@@ -52,7 +59,11 @@ class Agreement:
 
     @property
     def kappa_in_words(self) -> str:
-        return next((words for least, words in _KAPPA_WORDS if self.kappa is not None and self.kappa >= least), "")
+        if self.kappa is None:
+            return "needs both outcomes"
+        if self.rows < _LABELS_FOR_WORDS:
+            return "too few labels to say"
+        return next(words for least, words in _KAPPA_WORDS if self.kappa >= least)
 
 
 def agreement_of(judgements: Sequence[Judgement]) -> Agreement | None:
