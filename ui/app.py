@@ -22,13 +22,7 @@ SUBJECTS = {"build": "flow", "results": "run", "review": "run"}
 st.set_page_config(page_icon=STATIC / "icon.svg", layout="wide")
 page = st.navigation(
     [
-        st.Page(
-            page_file(name) if page_file(name).exists() else lambda: None,
-            title=name.title(),
-            icon=f":material/{icon}:",
-            url_path=name,
-            default=name == "flows",
-        )
+        st.Page(page_file(name), title=name.title(), icon=f":material/{icon}:", url_path=name, default=name == "flows")
         for name, icon in ICONS.items()
     ],
     position="top",

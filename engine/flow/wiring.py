@@ -55,7 +55,7 @@ def wire_to_neighbour(flow: Flow, new: NodeSpec) -> None:
         return [node for _, node in sorted(near, key=lambda entry: entry[0])[:1]]
 
     before = nearest(flow.nodes, -1)
-    _join(flow, _with_fellow_voters(flow, before) if _stage(new) == _POOL else before, [new])
+    _join(flow, _with_peers(flow, before, _EVALUATOR) if _stage(new) == _POOL else before, [new])
     fed = {edge.target for edge in flow.edges}
     unfed = (node for node in flow.nodes if node.id not in fed and not _comes_before(node, new))
     _join(flow, [new], nearest(unfed, 1))
@@ -92,9 +92,9 @@ def _gap_for(flow: Flow, new: NodeSpec, anchor: NodeSpec) -> tuple[list[NodeSpec
     parents = _walk_on(flow, parents, stage)
     children = _children(flow, parents)
     if stage == _POOL:
-        return _with_fellow_voters(flow, parents), []
+        return _with_peers(flow, parents, _EVALUATOR), []
     if stage == _EVALUATOR:
-        return parents, []
+        return _with_peers(flow, parents, _TARGET), []
     if stage == _TARGET and (rivals := [node for node in children if _stage(node) == _TARGET]):
         return parents, _children(flow, rivals)
     return parents, children
@@ -123,9 +123,10 @@ def _last_of(flow: Flow, node_ids: set[str]) -> list[NodeSpec]:
     return [node for node in flow.nodes if node.id in node_ids and node.id not in passed]
 
 
-def _with_fellow_voters(flow: Flow, nodes: list[NodeSpec]) -> list[NodeSpec]:
-    voters = [node for node in nodes if _stage(node) == _EVALUATOR]
-    return [node for node in _children(flow, _parents(flow, voters)) if _stage(node) == _EVALUATOR] or nodes
+def _with_peers(flow: Flow, nodes: list[NodeSpec], stage: int) -> list[NodeSpec]:
+    """These nodes, and those beside them at this stage: a Pool wants every voter, and an evaluator every target."""
+    inputs = _parents(flow, [node for node in nodes if _stage(node) == stage])
+    return nodes + [node for node in _children(flow, inputs) if _stage(node) == stage and node not in nodes]
 
 
 def _insert(flow: Flow, new: NodeSpec, parents: list[NodeSpec], children: list[NodeSpec], near: Point) -> None:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from proofboard.engine.flow.file import load_flow
 from proofboard.engine.models.local.catalog import CHAT, CHAT_MODELS
 from proofboard.engine.runs.store import open_run, run_ids
-from tests.support.canvas import Canvas
+from tests.support.canvas import Canvas, button
 from tests.support.flows import cases, chain, node, save
 
 
@@ -16,10 +16,6 @@ def open_first_sample(page):
     page.goto("/")
     page.get_by_role("button", name="Start here").click()
     Canvas(page).wait_until_saved()
-
-
-def press_run(page):
-    page.get_by_role("button", name="Run").filter(has=page.get_by_text("Run", exact=True)).click()
 
 
 def choose(page, flow, action):
@@ -31,7 +27,7 @@ def test_three_clicks_from_the_first_page_give_real_results_with_no_key(page, wo
     open_first_sample(page)
     [copy] = workspace.flows.glob("*.json")
     copy.write_text(copy.read_text().replace("360M", "135M"))  # The smaller model keeps the test quick.
-    press_run(page)
+    button(page, "Run").click()
     page.get_by_role("button", name="See results").click(timeout=600_000)
     expect(page.get_by_text("Gives the fact").first).to_be_visible()
     with open_run(workspace, "latest") as run:
@@ -66,7 +62,7 @@ def slow_hub(monkeypatch, tmp_path):
 
 def test_the_download_of_the_built_in_model_has_a_progress_bar(slow_hub, page):
     open_first_sample(page)
-    press_run(page)
+    button(page, "Run").click()
     bar = page.locator(".st-key-run-progress")
     expect(bar).to_contain_text("Downloading SmolLM2-360M-Instruct (724 MB, only once) · 2%")
     expect(bar.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "2")

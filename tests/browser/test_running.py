@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.runs.store import open_run, run_ids
-from tests.support.canvas import Canvas
+from tests.support.canvas import Canvas, button
 from tests.support.flows import cases, chain, node, save
 from tests.support.provider import error, prompt_of
 
@@ -18,10 +18,6 @@ CHECK = node("Check", "contains", expected="parcel")
 
 def parcels(count):
     return cases(*(f"Where is parcel {number}?" for number in range(count)))
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name).filter(has=page.get_by_text(name, exact=True))
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ class Canvas:
         return self.stage.get_by_label(f"Wire from {source} to {target}", exact=True)
 
     def entry(self, title):
-        return self.page.get_by_role("button", name=f"Add {title}", exact=True)
+        return self.page.get_by_role("button", name=f"Add {title}", exact=True).first
 
     def select(self, name, **options):
         self.node(name).locator("header").click(**options)
@@ -50,3 +50,9 @@ class Canvas:
 def middle(locator):
     box = locator.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def button(within, name):
+    """The button with exactly this label. Its accessible name also holds that of its icon."""
+    page = getattr(within, "page", within)
+    return within.get_by_role("button", name=name).filter(has=page.get_by_text(name, exact=True))

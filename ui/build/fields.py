@@ -46,7 +46,7 @@ def _single(entry: Entry) -> None:
         if item is bool:
             st.toggle(value=bool(tied.first), **entry.labels, **tied.options)
         elif item is str:
-            st.text_input(value=tied.first, autocomplete="off", **entry.labels, **tied.options)
+            st.text_input(value=tied.first, autocomplete="off", live=True, **entry.labels, **tied.options)
         else:
             low, high, first = (n if n is None else item(n) for n in (entry.limit("ge"), entry.limit("le"), tied.first))
             if entry.kind.optional:  # Only a field that was made empty can be emptied again.

@@ -33,6 +33,8 @@ def settings_form(editor: FlowEditor, plan: Plan, spec: NodeSpec, node_class: ty
             _flag(editor, spec, name, declared[name].title if name in declared else name)
     if isinstance(node, Dataset):
         _data(editor, spec, node)
+        if not (node.file or node.rows or wrong):  # There are no columns to choose from yet.
+            return
     for entry in entries:
         if entry not in folded and entry.declared.widget != "data":
             field(entry)

@@ -22,7 +22,7 @@ def long_texts(entry: Entry) -> None:
         _box(_Text(entry, place), {"label": f"{entry.labels['label']} {place + 1}"})
     if texts:
         with st.expander("Add another", type="compact", key=f"another-{entry.node_id}-{entry.name}-{len(texts)}"):
-            _box(_Text(entry, len(texts)), {"label": f"{entry.labels['label']} {len(texts) + 1}"})
+            _box(_Text(entry, len(texts)), {"label": f"{entry.labels['label']} {len(texts) + 1}"}, is_new=True)
 
 
 class _Text:
@@ -51,13 +51,15 @@ class _Text:
         self.replace(f"{text}{' ' if text[-1:].strip() else ''}{{{{{column}}}}}")
 
 
-def _box(text: _Text, labels: dict[str, Any]) -> None:
+def _box(text: _Text, labels: dict[str, Any], *, is_new: bool = False) -> None:
+    """A new box moves once it is saved, so only the others are saved as they are typed (canvas/src/typing.ts)."""
     entry, ready_made = text.entry, text.entry.declared.options
     placed = entry.plan.nodes.get(entry.node_id)
     columns = placed.visible_names() if placed and entry.declared.widget == "template" else []
     with entry.bound(text.place, show=text.show, store=text.store) as tied:
         hint = "Type your own, or pick one below" if ready_made else None
-        st.text_area(value=tied.first, height="content", placeholder=hint, **labels, **tied.options)
+        with st.container(key=None if is_new else f"saved-as-typed-{text.key}"):
+            st.text_area(value=tied.first, height="content", placeholder=hint, **labels, **tied.options)
         laid_out = entry.declared.required and not tied.held and all(len(one) <= _SHORT for one in ready_made)
         with st.container(horizontal=True, horizontal_alignment="right"):
             if ready_made and not laid_out:

@@ -16,18 +16,11 @@ from proofboard.ui.build.outputs import node_outputs
 from proofboard.ui.build.try_it import try_it
 from proofboard.ui.text import plain
 
-_NEXT_STEPS = {
-    "source": "Add a **Dataset** with your test cases.",
-    "target": "Add a **Chat model**, or your own app, to answer them.",
-    "evaluator": "Add an evaluator, such as **Contains** or **Judge**, to score the answers.",
-}
 
-
-def settings_panel(editor: FlowEditor, plan: Plan, node_id: str | None, latest: Latest | None) -> None:
+def settings_panel(editor: FlowEditor, plan: Plan, node_id: str, latest: Latest | None) -> None:
     if save_changes():
         st.rerun()
-    if (spec := editor.flow.node(node_id or "")) is None:
-        _overview(plan)
+    if (spec := editor.flow.node(node_id)) is None:  # Another tab has just deleted it.
         return
     node_class = node_type(spec.type)
     with st.container(key="settings-panel", gap="xsmall"):
@@ -68,18 +61,3 @@ def _header(editor: FlowEditor, spec: NodeSpec, node_class: type[Node] | None) -
             first_line, _, more = node_class.help().partition("\n")
             kind = "" if spec.name.startswith(node_class.title) else f"**{plain(node_class.title)}** · "
             st.caption(kind + plain(first_line), help=plain(" ".join(more.split())) or None)
-
-
-def _overview(plan: Plan) -> None:
-    groups = {node_class.group for spec in plan.flow.nodes if (node_class := node_type(spec.type))}
-    missing = [step for group, step in _NEXT_STEPS.items() if group not in groups]
-    if plan.flow.description:
-        st.caption(plain(plan.flow.description))
-    if plan.flow.nodes and (plan.problems or plan.warnings):
-        st.subheader("To fix before a run" if plan.problems else "Worth knowing")
-        problems.problem_list(plan, "panel")
-    if missing:
-        st.subheader("What to do next")
-        st.markdown("\n".join(f"1. {step}" for step in missing))
-    if not plan.problems:
-        st.markdown("Press **Run**, or click a node to change it and try it on three rows.")

@@ -17,8 +17,9 @@ def problem_line(problem: Problem) -> None:
     st.markdown(f"{mark} {plain(problem.message)}")
 
 
-def problem_list(plan: Plan, place: str) -> None:
-    """Each leads to its node. `place` tells two lists on one page apart."""
+@st.dialog("To fix before it can run")
+def problems_dialog(plan: Plan) -> None:
+    """Each leads to its node."""
     problems = [*plan.problems, *plan.warnings]
     for number, problem in enumerate(problems[:_MOST_LISTED]):
         with st.container(gap=None):
@@ -28,18 +29,13 @@ def problem_list(plan: Plan, place: str) -> None:
                 size="small",
                 icon=":material/arrow_forward:",
                 icon_position="right",
-                key=f"problem-{place}-{number}",
+                key=f"problem-{number}",
             ):
                 select_node(problem.node)
                 st.rerun()
             problem_line(problem)
     if len(problems) > _MOST_LISTED:
         st.caption(f"And {len(problems) - _MOST_LISTED:,} more.")
-
-
-@st.dialog("To fix before it can run")
-def problems_dialog(plan: Plan) -> None:
-    problem_list(plan, "dialog")
 
 
 def of_node(plan: Plan, node_id: str) -> Iterable[Problem]:

@@ -18,7 +18,7 @@ class Frame:
     def __init__(self, *, panel_open: bool) -> None:
         page = st.container(key="build", gap=None)
         top = page.container(key="build-top", horizontal=True)
-        self.name = top.container(key="build-name", width=240)
+        self.name = top.container(key="build-name", width=310)
         self.bar = top.container(key="build-bar")
         body = page.container(key="build-body", horizontal=True, gap=None)
         self.canvas = body.container(key="build-canvas")

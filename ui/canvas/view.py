@@ -6,7 +6,7 @@ from typing import Any
 from proofboard.engine.flow.graph import Edge, NodeSpec
 from proofboard.engine.flow.layout import COLUMN, NOTE_SIZE, free_spot, position_of
 from proofboard.engine.flow.plan import Plan
-from proofboard.engine.nodes.base import Node
+from proofboard.engine.nodes.base import RESPONSE, Node
 from proofboard.engine.nodes.evaluator import Evaluator
 from proofboard.engine.nodes.registry import node_type, node_types
 from proofboard.engine.wording import count
@@ -14,6 +14,7 @@ from proofboard.ui.canvas.icons import icon_of
 
 Drawn = dict[str, Any]
 _UNKNOWN_KIND = {"title": "Unknown type", "group": "", "icon": "question_mark"}
+_MOST_USED = ("dataset", "tone", "typos", "chat_model", "contains", "judge")
 
 
 def picture(plan: Plan) -> Drawn:
@@ -27,6 +28,8 @@ def picture(plan: Plan) -> Drawn:
             {"type": name, "help": node_class.help().partition("\n")[0], **_kind(node_class)}
             for name, node_class in node_types().items()
         ],
+        "mostUsed": _MOST_USED,
+        "nextStep": _next_step(plan),
         "cards": [_card(spec, plan, problems[spec.id]) for spec in plan.flow.nodes] + _missing_cards(plan),
         "wires": [_wire(edge, plan, broken=ends in broken) for ends, edge in wires.items()],
         "notes": [
@@ -36,19 +39,32 @@ def picture(plan: Plan) -> Drawn:
     }
 
 
+def _next_step(plan: Plan) -> str:
+    groups = {node_class.group for spec in plan.flow.nodes if (node_class := node_type(spec.type))}
+    if not groups or "evaluator" in groups:
+        return ""
+    if groups & {"target", "step"} or any(RESPONSE in placed.roles for placed in plan.nodes.values()):
+        return "Next: add an evaluator, such as Contains or Judge, to score the answers."
+    if "augmentor" in groups:
+        return "Next: add a target, such as Chat model, to answer the prompts."
+    return "Next: vary the prompts with Tone or Typos, or add a Chat model to answer them."
+
+
 def _kind(node_class: type[Node]) -> Drawn:
     return {"title": node_class.title, "group": f"{node_class.group.title()}s", "icon": icon_of(node_class)}
 
 
 def _card(spec: NodeSpec, plan: Plan, problems: list[str]) -> Drawn:
     node_class = node_type(spec.type)
-    node = placed.node if (placed := plan.nodes.get(spec.id)) else None
+    placed = plan.nodes.get(spec.id)
+    rule = placed.node.pass_rule_in(placed) if placed and isinstance(placed.node, Evaluator) else ""
+    parts = placed.node.summary().split(" · ") if placed else []
     return {
         "id": spec.id,
         "name": spec.name,
         "position": position_of(spec),
-        "summary": node.summary() if node else "",
-        "passRule": f"Passes when {node.pass_rule()}" if isinstance(node, Evaluator) else "",
+        "summary": " · ".join(part for part in parts if part not in rule),
+        "passRule": rule and f"Passes when {rule}",
         "problems": problems,
         **(_kind(node_class) if node_class else _UNKNOWN_KIND),
     }

@@ -26,13 +26,13 @@ const Face = memo(function Face({ card }: { card: CardData }) {
       </header>
       {card.summary && (
         <p className="pb-summary" title={card.summary}>
-          <span>{card.summary}</span>
+          <WithColumns text={card.summary} />
         </p>
       )}
       {card.passRule && (
         <p className="pb-rule" title={card.passRule}>
           <Icon name="check_circle" />
-          <span>{card.passRule}</span>
+          <WithColumns text={card.passRule} />
         </p>
       )}
       {problem && (
@@ -46,6 +46,12 @@ const Face = memo(function Face({ card }: { card: CardData }) {
     </div>
   );
 });
+
+/** A template's `{{column}}` is drawn as a tag, so that nobody has to read its syntax. */
+function WithColumns({ text }: { text: string }) {
+  const parts = text.split(/\{\{([^{}"]+)\}\}/);
+  return <span>{parts.map((part, place) => (place % 2 ? <mark key={place}>{part}</mark> : part))}</span>;
+}
 
 function LatestRun({ id }: { id: string }) {
   const run = useStore(progress, ({ nodes }) => nodes.get(id));

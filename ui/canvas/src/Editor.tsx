@@ -1,12 +1,13 @@
 import { Background, MiniMap, type OnConnectEnd, ReactFlow, SelectionMode, useReactFlow } from "@xyflow/react";
 import { type DragEvent, type ReactNode, useCallback, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 
 import { useBoard } from "./board";
 import { Card } from "./Card";
 import { handleKey, useCommands } from "./commands";
 import { Note } from "./Note";
 import { newId } from "./outbox";
-import { FirstSteps, Notice, Tools } from "./Overlays";
+import { FirstSteps, NextStep, Notice, Tools } from "./Overlays";
 import { DRAGGED_TYPE, Palette } from "./Palette";
 import { type BoardNode, endsOf, toPoint, type WireEdge } from "./picture";
 import type { Ends } from "./protocol";
@@ -32,8 +33,17 @@ export function Editor() {
   const flow = useReactFlow();
   const stage = useRef<HTMLDivElement>(null);
   const searchBox = useRef<HTMLInputElement>(null);
-  const search = useCallback(() => searchBox.current?.focus(), []);
-  const commands = useCommands(stage, search);
+  const [paletteHidden, hidePalette] = useState(false);
+  const commands = useCommands(stage, {
+    search: () => {
+      flushSync(() => hidePalette(false));
+      searchBox.current?.focus();
+    },
+    toggle: () => {
+      hidePalette(!paletteHidden);
+      stage.current?.focus();
+    },
+  });
   useSight(stage);
 
   const drop = (event: DragEvent) => {
@@ -52,7 +62,7 @@ export function Editor() {
 
   return (
     <div className="pb-editor" onKeyDown={(event) => handleKey(event, commands)}>
-      <Palette searchBox={searchBox} />
+      <Palette searchBox={searchBox} hidden={paletteHidden} />
       <div
         ref={stage}
         className="pb-stage"
@@ -123,7 +133,7 @@ function Graph({ children }: { children: ReactNode }) {
     >
       <Background gap={20} size={1.5} />
       {nodes.length >= MAP_FROM_NODES && <MiniMap pannable zoomable style={MAP_SIZE} />}
-      {!nodes.length && <FirstSteps />}
+      {nodes.length ? <NextStep /> : <FirstSteps />}
       {children}
     </ReactFlow>
   );

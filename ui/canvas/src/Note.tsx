@@ -4,8 +4,7 @@ import { useEffect, useRef, useState } from "react";
 import { useBoard } from "./board";
 import { Icon } from "./Icon";
 import { type NoteNode, toPoint } from "./picture";
-
-const TYPING_PAUSE_MS = 400;
+import { TYPING_PAUSE_MS } from "./typing";
 
 export function Note({ id, data, selected }: NodeProps<NoteNode>) {
   const board = useBoard();

@@ -34,6 +34,8 @@ export function Tools({ commands }: { commands: Commands }) {
   return (
     <>
       <Panel position="top-left" className="pb-tools" role="toolbar" aria-label="Edit">
+        <Tool command={commands.palette} />
+        <hr />
         <Tool command={commands.undo} disabled={!view.canUndo} />
         <Tool command={commands.redo} disabled={!view.canRedo} />
         <hr />
@@ -95,6 +97,18 @@ export function Notice() {
         <Icon name="block" />
         {notice.text}
       </div>
+    )
+  );
+}
+
+export function NextStep() {
+  const text = useStore(useBoard(), ({ view }) => view.nextStep);
+  return (
+    text && (
+      <p className="pb-next-step">
+        <Icon name="lightbulb" />
+        {text}
+      </p>
     )
   );
 }

@@ -16,9 +16,10 @@ function matching(palette: Entry[], query: string): Entry[] {
   return [...new Set([...named, ...palette.filter(({ title, group, help }) => hasAll(`${title} ${group} ${help}`))])];
 }
 
-export function Palette({ searchBox }: { searchBox: Ref<HTMLInputElement> }) {
+export function Palette({ searchBox, hidden }: { searchBox: Ref<HTMLInputElement>; hidden: boolean }) {
   const board = useBoard();
   const palette = useStore(board, ({ view }) => view.palette);
+  const mostUsed = useStore(board, ({ view }) => view.mostUsed);
   const [query, setQuery] = useState("");
   const entries = matching(palette, query);
   const groups = [...new Set(entries.map(({ group }) => group))];
@@ -31,7 +32,7 @@ export function Palette({ searchBox }: { searchBox: Ref<HTMLInputElement> }) {
   };
 
   return (
-    <aside className="pb-palette" aria-label="Palette">
+    <aside className="pb-palette" aria-label="Palette" hidden={hidden}>
       <label className="pb-search">
         <Icon name="search" />
         <input
@@ -52,7 +53,7 @@ export function Palette({ searchBox }: { searchBox: Ref<HTMLInputElement> }) {
             data-group={group}
             onClick={({ currentTarget }) => {
               const list = currentTarget.closest("aside")!.querySelector(".pb-entries")!;
-              list.scrollTop = list.querySelector<HTMLElement>(`[data-group="${group}"]`)!.offsetTop;
+              list.scrollTop = list.querySelector<HTMLElement>(`section[data-group="${group}"]`)!.offsetTop;
             }}
           >
             {group}
@@ -60,6 +61,18 @@ export function Palette({ searchBox }: { searchBox: Ref<HTMLInputElement> }) {
         ))}
       </nav>
       <div className="pb-entries">
+        {!query && (
+          <section>
+            <h3>Most used</h3>
+            <div className="pb-tiles">
+              {palette
+                .filter(({ type }) => mostUsed.includes(type))
+                .map((entry) => (
+                  <PaletteEntry key={entry.type} entry={entry} add={() => add(entry)} />
+                ))}
+            </div>
+          </section>
+        )}
         {groups.map((group) => (
           <section key={group} data-group={group}>
             <h3>{group}</h3>
@@ -81,6 +94,7 @@ function PaletteEntry({ entry, add }: { entry: Entry; add: () => void }) {
   return (
     <div
       className="pb-entry"
+      data-group={entry.group}
       role="button"
       tabIndex={0}
       aria-label={`Add ${entry.title}`}

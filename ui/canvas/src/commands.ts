@@ -17,7 +17,7 @@ const command = (label: string, icon: string, keys: string[], run: () => unknown
   run: () => void run(),
 });
 
-export function useCommands(stage: RefObject<HTMLElement | null>, search: () => void) {
+export function useCommands(stage: RefObject<HTMLElement | null>, palette: { search: () => void; toggle: () => void }) {
   const board = useBoard();
   const flow = useReactFlow();
   const chosen = () => board.state.nodes.filter((node) => node.selected);
@@ -46,7 +46,8 @@ export function useCommands(stage: RefObject<HTMLElement | null>, search: () => 
   };
 
   return {
-    search: command("Search for a node", "search", ["/"], search),
+    search: command("Search for a node", "search", ["/"], palette.search),
+    palette: command("Hide or show the palette", "dock_to_right", ["P"], palette.toggle),
     undo: command("Undo", "undo", ["Ctrl+Z"], () => board.edit({ kind: "undo" })),
     redo: command("Redo", "redo", ["Ctrl+Shift+Z", "Ctrl+Y"], () => board.edit({ kind: "redo" })),
     all: command("Select all", "select_all", ["Ctrl+A"], () => board.select(board.state.nodes.map(({ id }) => id))),

@@ -7,12 +7,15 @@ import { Editor } from "./Editor";
 import type { Message, View } from "./protocol";
 import frameStyles from "./styles/frame.css";
 import graphStyles from "./styles/graph.css";
+import { saveAsTyped } from "./typing";
 
 export { showProgress } from "./progress";
 
 type Component = { data: View; parentElement: ShadowRoot; setStateValue: (name: string, value: Message) => void };
 
 const mounted = new WeakMap<ShadowRoot, { board: Board; close: () => void }>();
+
+addEventListener("input", saveAsTyped);
 
 function mount(parent: ShadowRoot, board: Board) {
   const container = parent.appendChild(document.createElement("div"));

@@ -29,6 +29,8 @@ export type View = {
   flow: string;
   revision: string;
   palette: Entry[];
+  mostUsed: string[];
+  nextStep: string;
   cards: Card[];
   wires: Wire[];
   notes: Note[];
