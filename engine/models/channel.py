@@ -77,7 +77,7 @@ class Channel:
             except Failure as failure:
                 pace.read_headers(turn, failure.headers, self._loop.time())
                 if failure.cause is Cause.BUSY:
-                    pace.unannounced.refused(turn, failure.wait, self._loop.time())
+                    pace.unannounced.refused(turn.number, failure.wait, self._loop.time())
                     wait = self._after_refusal(model, failure)
                 else:
                     failures += 1

@@ -4,7 +4,8 @@ import asyncio
 from collections import defaultdict, deque
 from collections.abc import Callable
 
-from proofboard.engine.models.rates import Bucket, Pace, Turn
+from proofboard.engine.models.bucket import Bucket
+from proofboard.engine.models.rates import Pace, Turn
 from proofboard.engine.models.window import Window
 
 _SLACK = 0.001  # Timers are no finer than this.

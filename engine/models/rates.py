@@ -1,11 +1,11 @@
 """How fast a model may be called: what its headers say, and what its refusals show. Time is passed in."""
 
-import math
-import random
 import re
-from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
+
+from proofboard.engine.models.bucket import Bucket
+from proofboard.engine.models.unannounced import Unannounced
 
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _SPELLINGS = {
@@ -17,21 +17,6 @@ _HEADERS = [
     for spelling, limited in _SPELLINGS.items()
     for what in limited
 ]
-
-
-class Bucket:
-    """Refills at `rate` a second, up to `size`."""
-
-    def __init__(self, rate: float, size: float, now: float) -> None:
-        self.rate, self.size = rate, size
-        self.level, self._at = size, now
-
-    def wait(self, cost: float, now: float) -> float:
-        self.set(self.level + (now - self._at) * self.rate, now)
-        return (min(cost, self.size) - self.level) / self.rate
-
-    def set(self, level: float, now: float) -> None:
-        self.level, self._at = min(self.size, level), now
 
 
 @dataclass(slots=True)
@@ -48,7 +33,7 @@ class Pace:
     """The rate limits of one model, as providers set them for each model apart."""
 
     def __init__(self) -> None:
-        self.unannounced = _Unannounced()
+        self.unannounced = Unannounced()
         self._sent = self._tokens_sent = self._newest = 0
         self._announced: dict[str, Bucket] = {}
         self._scale: dict[str, float] = {}
@@ -66,9 +51,8 @@ class Pace:
         self._tokens_sent += tokens
         for what, bucket in self._announced.items():
             bucket.level -= self._cost(what, 1, tokens)
-        turn = Turn(now, self._sent, tokens, self._tokens_sent)
-        self.unannounced.start(turn)
-        return turn
+        self.unannounced.start(now)
+        return Turn(now, self._sent, tokens, self._tokens_sent)
 
     def read_headers(self, turn: Turn, headers: Mapping[str, str], now: float) -> None:
         if turn.number < self._newest:
@@ -98,71 +82,6 @@ class Pace:
 
     def _cost(self, what: str, calls: int, tokens: int) -> float:
         return calls if what == "requests" else tokens * self._scale.get(what, 1)
-
-
-class _Unannounced:
-    """A limit that shows only in refusals.
-
-    The server's allowance is empty at each refusal, so the calls that it took between two of them give its rate. We go
-    on just under that, and speed up, the sooner the less sure we are, until the next refusal corrects us.
-    """
-
-    def __init__(self) -> None:
-        self.paused_until = self._refused_at = self._since = -math.inf
-        self._starts: deque[float] = deque(maxlen=10_000)
-        self._bucket: Bucket | None = None
-        self._rate = self._last_minute = self._first_good_rate = self._share_refused = 0.0
-        self._latest = self._last_refused = self._in_a_row = self._sample = 0
-        self._not_taken = 0
-        """The calls from before the count began, and those refused since."""
-        self._is_random = False
-
-    def wait(self, now: float) -> float:
-        return max(self.paused_until - now, self._bucket.wait(1, now) if self._bucket else 0)
-
-    def start(self, turn: Turn) -> None:
-        self._starts.append(turn.at)
-        self._latest = turn.number
-        self._share_refused *= 0.95
-        if self._bucket:
-            self._bucket.level -= 1
-            self._bucket.rate = self._rate * (0.9 + 0.1 * ((turn.number - self._last_refused) / self._sample) ** 3)
-
-    def refused(self, turn: Turn, hint: float | None, now: float) -> None:
-        if hint and hint > 1:  # A hint of 1 is only the least that whole seconds can say.
-            self.paused_until = max(self.paused_until, now + hint)
-        self._share_refused += 0.05
-        self._not_taken += turn.at > self._since
-        if turn.at <= self._refused_at or (self._is_random and self._share_refused < 0.85):
-            return
-        self._in_a_row = self._in_a_row + 1 if turn.number <= self._last_refused + 1 else 0
-        self._refused_at, self._last_refused = now, self._latest
-        if self._bucket is None or now - self._since > 180:
-            self._start_counting(now)
-        taken = max(0, turn.number - self._not_taken)
-        if self._bucket:
-            self._rate = min(self._bucket.rate, (taken + 1) / (now - self._since + 0.001))
-        if taken < 10:  # An allowance that comes back all at once would look like none at all.
-            self._rate = max(self._rate, self._last_minute)
-        if taken >= 3 and not self._first_good_rate:
-            self._first_good_rate = self._rate
-        # Where slowing down has not helped, the refusals are not about our speed.
-        is_futile = self._rate < self._first_good_rate / 3 or (taken >= 6 and self._share_refused > 0.4)
-        self._is_random = is_futile and self._in_a_row < 2
-        self._sample, self._bucket = min(max(taken, 3), 120), None
-        if not self._is_random:
-            pause = min(0.05 * 3 ** min(self._in_a_row, 10), hint or random.uniform(10, 20))
-            self.paused_until = max(self.paused_until, now + pause)
-            self._bucket = Bucket(0.9 * self._rate, 1 + self._rate / 100, now)
-            self._bucket.level = min(0, 1 - (self.paused_until - now) * self._bucket.rate)  # No burst after the pause.
-
-    def _start_counting(self, now: float) -> None:
-        starts = [at for at in self._starts if at > now - 60] or [now]
-        self._rate, self._last_minute = max(len(starts), 8) / max(now - starts[0], 0.1), len(starts) / 60
-        if self._is_random:
-            self._first_good_rate = 0
-        self._since, self._not_taken, self._bucket = now, self._latest, None
-        self._in_a_row = 0
 
 
 def _number(text: str) -> float | None:

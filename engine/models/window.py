@@ -1,7 +1,7 @@
 """How many calls a connection has in flight at once."""
 
+from proofboard.engine.models.bucket import Bucket
 from proofboard.engine.models.connections import Connection
-from proofboard.engine.models.rates import Bucket
 
 _BATCH = 32  # The built-in model batches what it is given.
 

@@ -107,3 +107,17 @@ def test_quick_errors_among_slow_answers_are_no_outage():
     service = Service(latency=20, status=lambda now, chance: 500 if chance < 0.2 else None)
     _, outcomes = simulate(service, 500, Asking(attempts=1), max_in_flight=64)
     assert {type(outcome) for outcome in outcomes} == {Answer, CellError}
+
+
+@pytest.mark.parametrize("trouble", [{"distance": 0.05}, {"stall": 0.03}, {"latency": 0.05}])
+@pytest.mark.parametrize(("limit", "ideal"), [*LIMITS[:2], (("requests", 600, 10), 89.2)])
+def test_a_far_or_busy_server_is_not_taken_for_one_that_refuses_at_random(limit, ideal, trouble):
+    service = Service((Limit(*limit),), headers=None, hint=None, **trouble)
+    assert seconds_for(service, 900) < 1.1 * ideal
+    assert service.refused < 0.1 * 900
+
+
+def test_a_server_that_refuses_more_than_ten_at_once_is_not_pestered():
+    service = Service(allows_at_once=10, latency=1)
+    assert seconds_for(service, 900) < 1.6 * 90
+    assert service.refused < 0.03 * 900

@@ -10,7 +10,7 @@ from proofboard.engine.models.calls import Asking
 from proofboard.engine.models.channel import Channel
 from proofboard.engine.models.connections import Connection
 from proofboard.engine.models.dialects import Answer
-from proofboard.engine.models.failures import from_status
+from proofboard.engine.models.failures import Failure, from_status
 
 
 class _Jumping(selectors.SelectSelector):
@@ -69,6 +69,10 @@ class Service:
     allows_at_once: int = 10_000
     """More than this are refused."""
     tokens_per_estimate: float = 1
+    distance: float = 0.004
+    """The most seconds that a request, or a refusal, is on its way."""
+    stall: float = 0
+    """A busy server takes in what has come only this often."""
     status: object = None
     """A function of the time and a random number that gives an error's status, or None."""
     requests = refused = in_flight = max_in_flight = 0
@@ -78,7 +82,19 @@ class Service:
         self._queue = asyncio.Semaphore(self.serves_at_once)
 
     async def answer(self, estimate):
-        await asyncio.sleep(self._random.uniform(0.001, 0.004))
+        try:
+            await self._travel()
+            return await self._serve(estimate)
+        except Failure:
+            await self._travel()
+            raise
+
+    async def _travel(self):
+        await asyncio.sleep(self._random.uniform(self.distance / 4, self.distance))
+        if self.stall:
+            await asyncio.sleep(-asyncio.get_running_loop().time() % self.stall)
+
+    async def _serve(self, estimate):
         self.requests += 1
         now, tokens = asyncio.get_running_loop().time(), round(estimate * self.tokens_per_estimate)
         if status := self.status and self.status(now, self._random.random()):
