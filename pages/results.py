@@ -15,7 +15,7 @@ workspace = Workspace()
 st.html(STYLE)
 with st.container(gap="xsmall"):
     heading = st.container(horizontal=True, wrap=False, vertical_alignment="center")
-    with heading.container(width=440):
+    with heading.container(width=520):
         run_id = pick_run(workspace, alone=True)
     if run_id is None:
         st.subheader("No results yet")

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from proofboard.engine.analysis.effects import example_pairs
 from proofboard.engine.analysis.selection import Selection
-from proofboard.engine.reports import table
+from proofboard.engine.reports import paging, table
 from proofboard.engine.reports.diff import Piece, word_diff
 from proofboard.engine.reports.view import View
 from proofboard.engine.runs.schema import MAIN_COLUMNS
 from proofboard.engine.runs.store import Run
 
 _SHOWN_CHARACTERS = 2000
+_LOOKED_AT = 500
 
 
 @dataclass(frozen=True)
@@ -40,20 +41,23 @@ class Change:
 def changed_cases(run: Run, rows: Selection, most: int) -> list[Change]:
     """`rows` are those that an effect broke or improved."""
     pairs = example_pairs(run, rows, most)
-    found = _read(run, rows.evaluator or "", [row for pair in pairs for row in pair])
+    found = read_examples(run, rows.evaluator or "", [row for pair in pairs for row in pair])
     return [Change(found[before], found[after]) for before, after in pairs if before in found and after in found]
 
 
 def failures(run: Run, evaluator: str, target: str, most: int) -> list[Example]:
     """Each from another case."""
-    ids = table.page(run, View(Selection(evaluator, target=target, outcome="fail"), columns=("case",))).ids
-    first_of_case = {example.case: example for example in reversed(_read(run, evaluator, ids).values())}
+    ids = paging.find(run, View(Selection(evaluator, target=target, outcome="fail"))).ids.tolist()[:_LOOKED_AT]
+    first_of_case = {example.case: example for example in reversed(read_examples(run, evaluator, ids).values())}
     return sorted(first_of_case.values(), key=lambda example: example.row)[:most]
 
 
-def _read(run: Run, evaluator: str, ids: list[int]) -> dict[int, Example]:
+def read_examples(run: Run, evaluator: str, ids: list[int]) -> dict[int, Example]:
     names = [*MAIN_COLUMNS, f"{evaluator}.reason"]
     return {row: Example(row, *map(_shortened, values)) for row, values in table.read_rows(run, names, ids).items()}
+
+
+_read = read_examples
 
 
 def _shortened(value: object) -> str:

@@ -34,7 +34,7 @@ class _Section:
 
 def write_html(run: Run, file: IO[bytes]) -> None:
     analysis = catalog.analyse(run)
-    summary = analysis.summary
+    summary, applying = analysis.summary, catalog.charts_of(run, analysis)
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
     page = template.render(
@@ -42,7 +42,7 @@ def write_html(run: Run, file: IO[bytes]) -> None:
         summary=summary,
         facts=facts(run, summary),
         findings=analysis.leading_and_other_findings(),
-        sections=[_section(run, analysis, name) for name in analysis.scored],
+        sections=[_section(run, analysis, name, applying) for name in analysis.scored],
         causes=table.error_causes(run)[:_MOST_CAUSES] if summary.errors else [],
         nodes=run.layout.nodes,
         method=METHOD,
@@ -55,11 +55,11 @@ def write_html(run: Run, file: IO[bytes]) -> None:
     file.write(page.encode())
 
 
-def _section(run: Run, analysis: Analysis, name: str) -> _Section:
-    evaluator = analysis.summary.evaluators[name]
+def _section(run: Run, analysis: Analysis, name: str, applying: dict[str, list[str]]) -> _Section:
+    evaluator, kinds = analysis.summary.evaluators[name], [kind for kind in applying if name in applying[kind]]
     charts = [
         (title, chart, chart.layout["height"] > _TALLEST_CHART or (bool(wanted.target) and len(evaluator.targets) > 1))
-        for title, wanted in _charts(run, analysis, evaluator)
+        for title, wanted in _charts(run, analysis, evaluator, kinds)
         if (chart := catalog.draw(run, analysis, wanted))
     ]
     effects = [effect for effect in analysis.contrasts.effects if effect.evaluator == name and effect.gap.real]
@@ -74,10 +74,12 @@ def _section(run: Run, analysis: Analysis, name: str) -> _Section:
     return _Section(evaluator, charts, changes, failures)
 
 
-def _charts(run: Run, analysis: Analysis, evaluator: EvaluatorSummary) -> Iterator[tuple[str, Wanted]]:
+def _charts(
+    run: Run, analysis: Analysis, evaluator: EvaluatorSummary, kinds: list[str]
+) -> Iterator[tuple[str, Wanted]]:
     """The table of rates stands in for the outcomes, and the rates by variant for the heatmap."""
     name = evaluator.name
-    for kind in catalog.kinds_for(run, analysis, name):
+    for kind in kinds:
         if kind == "rates":
             for by in [by for by in catalog.cuts_for(run, analysis, name) if by != "target"][:_MOST_CUTS]:
                 yield f"Rates by {by}", Wanted(kind, name, by)

@@ -43,17 +43,18 @@ def where(run: Run, view: View) -> Condition:
         run.db.create_function("cause_of", 1, lambda error: error and cause_of(error), deterministic=True)
         conditions.append(Condition("cause_of(error) = ?", (view.cause,)))
     if text := view.search.strip():
-        conditions.append(_any([_contains(name, text) for name in _text_columns(run.layout)]))
+        conditions.append(_search(run.layout, text))
     return _joined(" AND ", conditions)
 
 
-def order(run: Run, view: View) -> str:
+def order(run: Run, view: View, *, backwards: bool = False) -> str:
     """Numbers by value, also those held as text; then text; blanks last in both directions."""
     if not view.sort:
         return "id"
     name = column_sql(run, view.sort)
     value = f"CASE WHEN {_is_number(name)} THEN CAST({name} AS NUMERIC) ELSE nullif({name}, '') END"
-    return f"{value} COLLATE NOCASE {'DESC' if view.descending else 'ASC'} NULLS LAST, id"
+    rest = "NULLS FIRST, id DESC" if backwards else "NULLS LAST, id"
+    return f"{value} COLLATE NOCASE {'DESC' if view.descending != backwards else 'ASC'} {rest}"
 
 
 def _is_number(name: str) -> str:
@@ -61,12 +62,18 @@ def _is_number(name: str) -> str:
     return f"CAST({name} AS NUMERIC) = {name}"
 
 
-def _text_columns(layout: StoredLayout) -> list[str]:
-    """Not those that we fill, or a search for "pass" or "no" would find nearly every row."""
-    ours = {*METERS, "outcome", "score"}
-    searched = [True] * len(MAIN_COLUMNS)
-    searched += [bool(node.shape) or field not in ours for node in layout.nodes for field in node.columns]
-    return [f"c{position}" for position, wanted in enumerate(searched) if wanted]
+def _search(layout: StoredLayout, text: str) -> Condition:
+    """Not in the columns that we fill, or a search for "pass" or "no" would find nearly every row."""
+    found = [_contains(f"c{position}", text) for position in range(len(MAIN_COLUMNS))]
+    columns = ((node, field) for node in layout.nodes for field in node.columns)
+    for position, (node, field) in enumerate(columns, len(MAIN_COLUMNS)):
+        if node.shape or field not in (*METERS, "outcome", "score"):
+            # Seeing that a long text is the one in a main column is far quicker than searching it again.
+            roles = node.shape.roles if node.shape else {field: field}
+            copies = [MAIN_COLUMNS.index(role) for role in MAIN_COLUMNS if roles.get(role) == field]
+            new = [Condition(f"c{position} IS NOT c{main}") for main in copies] or [Condition(f"c{position} NOTNULL")]
+            found.append(_joined(" AND ", [*new, _contains(f"c{position}", text)]))
+    return _any(found)
 
 
 def _filter(run: Run, one: Filter) -> Condition:

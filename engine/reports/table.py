@@ -1,9 +1,7 @@
-"""A run's rows under a view: counted, paged or streamed, over the whole run and also while it goes on."""
+"""A run's rows under a view: streamed, read by id, or as a frame."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from proofboard.engine.analysis.groups import column_sql, evaluators_of
@@ -16,38 +14,7 @@ from proofboard.engine.runs.store import Run
 if TYPE_CHECKING:
     import pandas as pd
 
-PAGE_ROWS = 50
 Values = Sequence[Any]
-
-
-@dataclass(frozen=True)
-class Page:
-    headings: list[str]
-    columns: list[str]
-    """The run's column under each heading. The two differ only where targets are side by side."""
-    ids: list[int]
-    """The row that each line opens."""
-    rows: list[Values]
-
-
-def count(run: Run, view: View) -> int:
-    """The lines of the table: rows, or with targets side by side, sets of rows."""
-    condition = where(run, view)
-    if view.side_by_side:
-        return sum(1 for _ in SideBySide(run.layout).one_of_each(_ids(run, view.unordered())))
-    query = f"SELECT count(*) FROM rows WHERE {condition.sql}" if view.narrows else "SELECT count(*) FROM rows"
-    return int(run.db.execute(query, condition.values).fetchone()[0])
-
-
-def page(run: Run, view: View, size: int = PAGE_ROWS) -> Page:
-    first, names = (max(view.page, 1) - 1) * size, list(view.columns) or run.layout.columns
-    if view.side_by_side:
-        sides = SideBySide(run.layout)
-        ids = list(islice(sides.one_of_each(_ids(run, view, (first + size) * sides.width)), first, first + size))
-        return Page(sides.headings(names), sides.columns(names), ids, list(sides.lines(run, names, ids)))
-    ids = list(_ids(run, view, size, first))
-    by_id = read_rows(run, names, ids)
-    return Page(names, names, list(by_id), list(by_id.values()))
 
 
 def stream(run: Run, view: View) -> tuple[list[str], Iterable[Values]]:
@@ -67,9 +34,10 @@ def read_rows(run: Run, names: Sequence[str], ids: Iterable[int]) -> dict[int, V
     return {row: values for row in ids if (values := run.db.execute(query, (row,)).fetchone())}
 
 
-def usual_columns(run: Run, side_by_side: bool = False) -> tuple[str, ...]:
-    """What the page shows until the user chooses: the main columns that tell rows apart, and the verdicts."""
+def usual_columns(run: Run, view: View) -> tuple[str, ...]:
+    """What the page shows until the user chooses: what tells rows apart, the verdicts, and what the view is about."""
     layout, evaluators = run.layout, evaluators_of(run)
+    evaluators = [node for node in evaluators if node.name == view.selection.evaluator] or evaluators
     roles = {role for node in layout.nodes if node.shape for role in node.shape.roles}
     applies = {
         "variant": any(node.group == "augmentor" for node in layout.nodes),
@@ -82,9 +50,13 @@ def usual_columns(run: Run, side_by_side: bool = False) -> tuple[str, ...]:
     for node in evaluators:
         names.append(f"{node.name}.outcome")
         names += [f"{node.name}.score"] if node.score_range != (0, 1) else []
-    if len(evaluators) == 1 and not side_by_side:
+        names += [f"{node.name}.result"] if node.contest else []
+    if view.shows_errors:
+        names += [f"{node.name}.error" for node in layout.nodes if _has_errors(run, node.id)]
+    elif len(evaluators) == 1 and not view.side_by_side:
         names.append(f"{evaluators[0].name}.reason")
-    return tuple(name for name in names if name in layout.columns)
+    names += [view.selection.column or "", *(one.column for one in view.filters), view.sort]
+    return tuple(name for name in dict.fromkeys(names) if name in layout.columns)
 
 
 def error_causes(run: Run) -> list[tuple[str, int]]:
@@ -104,14 +76,21 @@ def frame(run: Run) -> "pd.DataFrame":
     return table.set_axis(pd.MultiIndex.from_tuples(names, names=["node", "field"]), axis="columns")
 
 
+def _has_errors(run: Run, node: str) -> bool:
+    """Of its own. An evaluator's outcome already shows where it only inherits one."""
+    nodes = run.saved_progress.nodes
+    counts = [nodes[one].errors if one in nodes else 0 for one in (node, *run.layout.node(node).parents)]
+    return counts[0] > sum(counts[1:])
+
+
 def _selected(run: Run, names: Sequence[str]) -> str:
     if names == run.layout.columns:
         return ", ".join(f"c{position}" for position in range(len(names)))
     return ", ".join(column_sql(run, name) for name in names)
 
 
-def _ids(run: Run, view: View, limit: int = -1, skip: int = 0) -> Iterator[int]:
+def _ids(run: Run, view: View) -> Iterator[int]:
     """Sorting ids alone keeps long texts out of the sorter."""
     condition = where(run, view)
-    query = f"SELECT id FROM rows WHERE {condition.sql} ORDER BY {order(run, view)} LIMIT ? OFFSET ?"
-    return (row for (row,) in run.db.execute(query, (*condition.values, limit, skip)))
+    query = f"SELECT id FROM rows WHERE {condition.sql} ORDER BY {order(run, view)}"
+    return (row for (row,) in run.db.execute(query, condition.values))

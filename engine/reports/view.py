@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
+from urllib.parse import parse_qsl
 
 import orjson
 from pydantic import TypeAdapter, ValidationError
@@ -44,6 +45,10 @@ class View:
     def narrows(self) -> bool:
         return self.unordered() != View(side_by_side=self.side_by_side)
 
+    @property
+    def shows_errors(self) -> bool:
+        return self.only == "errors" or self.selection.outcome == "error"
+
     def unordered(self) -> Self:
         """Only what decides which rows there are."""
         return replace(self, sort="", descending=False, columns=(), page=1)
@@ -65,6 +70,11 @@ class View:
             with suppress(ValidationError):
                 view = replace(view, **{name: read(query[name])})
         return view
+
+    @classmethod
+    def from_address(cls, address: str) -> Self:
+        """From a copied address of the Results page, or the part of it after the question mark."""
+        return cls.from_query(dict(parse_qsl(address.strip().split("?", 1)[-1], keep_blank_values=True)))
 
 
 _PARTS = {name: kind for name, kind in View.__annotations__.items() if name != "selection"}

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from proofboard.engine import limits
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.errors import UserError
-from proofboard.engine.reports import table
+from proofboard.engine.reports import paging, table
 from proofboard.engine.reports.diff import word_diff
 from proofboard.engine.reports.query import cause_of
 from proofboard.engine.reports.view import Filter, View
@@ -13,11 +13,15 @@ from tests.support.flows import cases, chain, node
 from tests.support.provider import error, prompt_of
 
 
+def page_of(run, view):
+    return paging.page(run, view, paging.find(run, view))
+
+
 def responses(run, **parts):
     view = View(columns=("response",), **parts)
     found = [response for (response,) in table.stream(run, view)[1]]
-    assert table.count(run, view) == len(found)
-    assert [response for (response,) in table.page(run, view).rows] == found[: table.PAGE_ROWS]
+    assert paging.find(run, view).lines == len(found)
+    assert [response for (response,) in page_of(run, view).rows] == found[: paging.PAGE_ROWS]
     return found
 
 
@@ -30,7 +34,7 @@ def test_numbers_held_as_text_sort_by_value_and_blanks_come_last(answered):
 
 def test_sorting_covers_the_whole_run_and_pages_do_not_overlap(answered):
     run = answered(*(str(n % 60) for n in range(120)))
-    pages = [table.page(run, View(sort="response", descending=True, page=number)) for number in (1, 2, 3, 4)]
+    pages = [page_of(run, View(sort="response", descending=True, page=number)) for number in (1, 2, 3, 4)]
     assert [len(page.ids) for page in pages] == [50, 50, 20, 0]
     assert pages[0].ids[:2] == [60, 120]
     assert sorted(row for page in pages for row in page.ids) == list(range(1, 121))
@@ -79,13 +83,13 @@ def test_column_filters(answered, test, value, found):
 def test_a_wrong_view_gets_a_message(answered):
     run = answered("yes")
     with pytest.raises(UserError, match="Did you mean “response”"):
-        table.page(run, View(sort="responce"))
+        page_of(run, View(sort="responce"))
     with pytest.raises(UserError, match="no column"):
-        table.page(run, View(columns=("1; DROP TABLE rows",)))
+        page_of(run, View(columns=("1; DROP TABLE rows",)))
     with pytest.raises(UserError, match="not a number"):
-        table.count(run, View(filters=(Filter("response", "is at least", "many"),)))
+        paging.find(run, View(filters=(Filter("response", "is at least", "many"),)))
     with pytest.raises(UserError, match="shorter"):
-        table.count(run, View(search="é" * (limits.SEARCH_CHARACTERS + 1)))
+        paging.find(run, View(search="é" * (limits.SEARCH_CHARACTERS + 1)))
 
 
 def test_failures_and_errors_are_kept_apart_and_errors_group_by_cause(opened, provider):
@@ -100,7 +104,7 @@ def test_failures_and_errors_are_kept_apart_and_errors_group_by_cause(opened, pr
     assert responses(run, selection=Selection("Right", outcome="pass")) == ["yes"]
     [(cause, rows_with_it)] = table.error_causes(run)
     assert "Refused" in cause
-    assert table.page(run, View(cause=cause)).ids == table.page(run, View(only="errors")).ids == [3, 4]
+    assert page_of(run, View(cause=cause)).ids == page_of(run, View(only="errors")).ids == [3, 4]
     assert rows_with_it == 2
 
 
@@ -119,8 +123,8 @@ def test_side_by_side_puts_each_targets_answer_on_one_line(opened, provider):
         [drink, f"small on {drink}", f"large on {drink}"] for drink in ("tea", "tea", "milk", "milk")
     ]
     found = View(side_by_side=True, columns=view.columns, search="large on milk")
-    assert table.count(run, found) == 2
-    assert table.page(run, found).rows == [["milk", "small on milk", "large on milk"]] * 2
+    assert paging.find(run, found).lines == 2
+    assert page_of(run, found).rows == [["milk", "small on milk", "large on milk"]] * 2
 
 
 def test_the_frame_keeps_text_as_text(answered):

@@ -35,7 +35,7 @@ def bound(key: str, value: object, on_change: Callable[[Any], None]) -> Bound:
 
 def show_rows(selection: Selection) -> None:
     """Exactly the rows behind a number, so whatever else narrowed the table goes."""
-    change_view(selection=selection, search="", filters=(), only="all", cause="")
+    change_view(selection=selection, search="", filters=(), only="all", cause="", side_by_side=False)
 
 
 def choice(name: str, options: Sequence[str], default: str | None = None) -> str:

@@ -1,5 +1,7 @@
 """One chart at a time, from those that apply to the run. A click on a mark narrows the table to its rows."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from proofboard.engine.analysis.selection import Selection
@@ -7,6 +9,7 @@ from proofboard.engine.errors import UserError
 from proofboard.engine.reports.charts import catalog
 from proofboard.engine.reports.charts.catalog import Analysis, Wanted
 from proofboard.engine.reports.charts.drawing import CONFIG, Chart
+from proofboard.engine.reports.summaries import ALL_VARIANTS
 from proofboard.engine.runs.store import Run
 from proofboard.ui.results.address import bound_choice, choice, current_view, show_rows
 from proofboard.ui.results.memory import remembered
@@ -15,11 +18,11 @@ from proofboard.ui.text import plain, show_warning
 
 def chart_card(run: Run, analysis: Analysis) -> Wanted:
     """It opens on the rates by variant where one evaluator has variants, and else on all outcomes."""
-    lead = next((finding.evaluator for finding in analysis.findings if finding.evaluator), None)
-    name = choice("of", analysis.scored, lead)
-    evaluator, kinds = analysis.summary.evaluators[name], remembered(catalog.kinds_for, run, analysis, name)
-    has_variants = len(evaluator.groups) > len(evaluator.targets)
+    applying, only = remembered(catalog.charts_of, run, analysis), analysis.summary.evaluators[analysis.scored[0]]
+    kinds, has_variants = list(applying), len(only.groups) > len(only.targets)
     kind = choice("chart", kinds, "rates" if has_variants and len(analysis.scored) == 1 else "outcomes")
+    lead = next((finding.evaluator for finding in analysis.findings if finding.evaluator), None)
+    name = choice("of", applying[kind], lead)
     st.pills(
         "Chart",
         kinds,
@@ -30,33 +33,42 @@ def chart_card(run: Run, analysis: Analysis) -> Wanted:
         **bound_choice("chart", kind),
     )
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall", key="chart-subject"):
-        wanted = Wanted(kind, name) if kind == "outcomes" else _choose_subject(run, analysis, kind, name)
-        note = st.container()
+        wanted = Wanted(kind, name)
+        if kind != "outcomes":
+            _select("of", "Evaluator", applying[kind], name, "{}")
+            wanted = _choose_subject(run, analysis, wanted)
+        takeaway = st.container()
     try:
         chart = remembered(catalog.draw, run, analysis, wanted)
     except UserError as error:
         show_warning(error)
         return wanted
-    about = analysis.summary.evaluators.values() if kind == "outcomes" else [evaluator]
+    about = analysis.summary.evaluators.values() if kind == "outcomes" else [analysis.summary.evaluators[name]]
     rules = plain("\n".join(f"{one.name} passes when {one.node.pass_rule}" for one in about))
-    note.caption(
-        plain(chart.note) if chart else "There is nothing to draw. Outcomes shows what was scored.", help=rules
-    )
-    if chart:
-        _show(chart, f"{catalog.TITLES[kind]}. {chart.note}", (run.id, wanted))
+    if chart is None:
+        st.caption("There is nothing to draw. Outcomes shows what was scored.")
+        return wanted
+    if chart.takeaway:
+        takeaway.markdown(plain(chart.takeaway))
+    _show(chart, f"{catalog.TITLES[kind]}. {chart.note}", (run.id, wanted))
+    st.caption(plain(f"{chart.note} Click a mark to see its rows."), help=rules)
     return wanted
 
 
-def _choose_subject(run: Run, analysis: Analysis, kind: str, name: str) -> Wanted:
-    by = target = ""
-    _select("of", "Evaluator", analysis.scored, name, "{}")
-    if kind == "rates":
-        cuts = remembered(catalog.cuts_for, run, analysis, name)
-        _select("by", "By", cuts, by := choice("by", cuts), "by {}")
-    if kind in catalog.FOR_ONE_TARGET:
-        targets = list(analysis.summary.evaluators[name].targets)
-        _select("for", "Target", targets, target := choice("for", targets), "for {}")
-    return Wanted(kind, name, by, target)
+def _choose_subject(run: Run, analysis: Analysis, wanted: Wanted) -> Wanted:
+    evaluator = analysis.summary.evaluators[wanted.evaluator]
+    if wanted.kind == "rates":
+        cuts = remembered(catalog.cuts_for, run, analysis, evaluator.name)
+        wanted = replace(wanted, by=choice("by", cuts))
+        _select("by", "By", cuts, wanted.by, "by {}")
+    if wanted.kind in catalog.FOR_ONE_TARGET:
+        wanted = replace(wanted, target=choice("for", list(evaluator.targets)))
+        _select("for", "Target", list(evaluator.targets), wanted.target, "for {}")
+    variants = [ALL_VARIANTS, *dict.fromkeys(group.selection.variant or "" for group in evaluator.groups)]
+    if wanted.can_narrow_to_a_variant and len(variants) > 2:
+        _select("under", "Variant", variants, variant := choice("under", variants), "under {}")
+        wanted = replace(wanted, variant=None if variant == ALL_VARIANTS else variant)
+    return wanted
 
 
 def _select(name: str, label: str, options: list[str], value: str, wording: str) -> None:
@@ -90,5 +102,10 @@ def _show(chart: Chart, description: str, subject: object) -> None:
 def _clicked(chart: Chart, key: str) -> None:
     """A second click on the same mark lets all rows back in."""
     points = st.session_state[key]["selection"]["points"]
-    clicked = chart.selections[points[0]["customdata"]] if points else Selection()
-    show_rows(Selection() if clicked == current_view().selection else clicked)
+    mark = points[0]["customdata"] if points else None
+    clicked = Selection() if mark is None else chart.selections[mark]
+    if mark in chart.other_runs:
+        st.query_params["run"] = chart.other_runs[mark]
+    elif clicked == current_view().selection:
+        clicked = Selection()
+    show_rows(clicked)

@@ -54,7 +54,8 @@ def _buttons(findings: list[Finding], first: int) -> None:
 
 def _open(finding: Finding) -> None:
     show_rows(finding.selection)
-    st.query_params.pop("by", None)
+    for name in ("by", "for", "under"):
+        st.query_params.pop(name, None)
     st.query_params["chart"] = finding.chart or "outcomes"
     if finding.evaluator:
         st.query_params["of"] = finding.evaluator

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from proofboard.engine.reports import palette
-from proofboard.engine.reports.table import Page
+from proofboard.engine.reports.paging import Page
 from proofboard.engine.reports.view import View
 from proofboard.ui.results.address import change_view
 from proofboard.ui.text import plain

@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import get_args
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from proofboard.engine import limits
 from proofboard.engine.analysis.groups import evaluators_of
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.analysis.summary import Summary
 from proofboard.engine.errors import UserError
-from proofboard.engine.reports import table
+from proofboard.engine.reports import paging, table
 from proofboard.engine.reports.side_by_side import SideBySide
 from proofboard.engine.reports.view import Filter, Only, Test, View
 from proofboard.engine.runs.store import Run
@@ -27,9 +28,9 @@ _CAUSES_SHOWN = 6
 
 def rows_section(run: Run, summary: Summary) -> None:
     view = current_view()
-    shown = replace(view, columns=view.columns or table.usual_columns(run, view.side_by_side))
+    shown = replace(view, columns=view.columns or table.usual_columns(run, view))
     with st.container(gap="xsmall"):
-        _toolbar(run, view, shown)
+        toolbar = _toolbar(run, view, shown)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             tally = st.container(width="content", key="row-count")
             _chips(view)
@@ -40,15 +41,17 @@ def rows_section(run: Run, summary: Summary) -> None:
             else:
                 st.caption("Click a row to open it, or a heading to sort the whole run.", width="content")
         with st.container():
-            if view.only == "errors" or view.selection.outcome == "error":
+            if view.shows_errors:
                 _causes(run, view)
         try:
-            lines = remembered(table.count, run, view.unordered())
+            found = remembered(paging.find, run, view.unordered())
+            tally.markdown(_how_many(found, summary, view))
+            _page(run, shown, found)
         except UserError as error:
             show_error(error)
         else:
-            tally.markdown(_how_many(lines, summary.rows, view))
-            _page(run, shown, lines)
+            with toolbar:
+                download_view(run, view)
     if (row := st.query_params.get("row", "")).isdecimal():
         open_row(run.id, int(row), on_dismiss=_close_row)
 
@@ -57,16 +60,25 @@ def _close_row() -> None:
     st.query_params.pop("row", None)
 
 
-def _how_many(lines: int, rows: int, view: View) -> str:
+def _how_many(found: paging.Found, summary: Summary, view: View) -> str:
+    """In every unit that a finding or a chart counts in, so that its number can be found here again."""
     if view.side_by_side:
-        return f"**{count(lines, 'line')}**, targets side by side"
-    return f"**{lines:,} of {count(rows, 'row')}**" if view.narrows else f"**{count(lines, 'row')}**"
+        return f"**{count(found.lines, 'line')}**, targets side by side"
+    rows = f"{found.rows:,} of {count(summary.rows, 'row')}" if view.narrows else count(found.rows, "row")
+    text, outcomes = f"**{rows}** in {count(found.cases, 'case')}", found.outcomes
+    if not (found.rows and outcomes):
+        return text
+    evaluator = summary.evaluators.get(view.selection.evaluator or "")
+    contest = evaluator and evaluator.node.contest
+    words = ("won", "lost", "tied or unscored") if contest else ("passed", "failed", "unscored")
+    parts = [f"{outcomes['pass']:,} {words[0]}", f"{outcomes['fail']:,} {words[1]}", count(outcomes["error"], "error")]
+    return f"{text}: {', '.join(parts)}, {outcomes['unscored']:,} {words[2]}"
 
 
-def _page(run: Run, view: View, lines: int) -> None:
-    pages = -(-lines // table.PAGE_ROWS)
+def _page(run: Run, view: View, found: paging.Found) -> None:
+    pages = found.pages
     view = replace(view, page=max(1, min(view.page, pages)))
-    if not lines or not (page := remembered(table.page, run, view)).rows:
+    if not (page := remembered(_read_page, run, view)).rows:
         st.info("No row matches. Remove a filter above, or shorten the search." if view.narrows else "No rows yet.")
         return
     grid(page, view, {f"{node.name}.outcome" for node in evaluators_of(run)})
@@ -76,8 +88,12 @@ def _page(run: Run, view: View, lines: int) -> None:
             st.pagination(pages, default=view.page, key=key, on_change=lambda: change_view(page=st.session_state[key]))
 
 
-def _toolbar(run: Run, view: View, shown: View) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+def _read_page(run: Run, view: View) -> paging.Page:
+    return paging.page(run, view, remembered(paging.find, run, view.unordered()))
+
+
+def _toolbar(run: Run, view: View, shown: View) -> DeltaGenerator:
+    with (toolbar := st.container(horizontal=True, vertical_alignment="center", gap="xsmall")):
         labels = {"all": "All rows", "failures": "Failures", "errors": "Errors"}
         st.segmented_control(
             "Show",
@@ -114,7 +130,7 @@ def _toolbar(run: Run, view: View, shown: View) -> None:
             st.toggle("Descending", **bound("descending", view.descending, lambda on: change_view(descending=on)))
         if SideBySide(run.layout).width > 1:
             st.toggle("Side by side", **bound("sides", view.side_by_side, lambda on: change_view(side_by_side=on)))
-        download_view(run, view)
+    return toolbar
 
 
 def _new_filter(columns: list[str], view: View) -> None:

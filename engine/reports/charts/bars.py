@@ -36,6 +36,8 @@ class Bar:
     estimate: Estimate | None = None
     group: str = ""
     """Stands above the line's name."""
+    flagged: bool = False
+    """Drawn in the colour of a failure."""
 
 
 def stacked(parts: Sequence[tuple[int, str, Selection]], hover: str) -> list[Part]:
@@ -78,7 +80,7 @@ def bar_chart(
         f"<b>{label(group, 42, 1)}</b><br>{label(line, 42, 1)}" if group else label(line, 40 if alone else 30, 2)
         for group, line in lines
     ]
-    least = _LINE_PIXELS[0] + 4 * any("<br>" in name for name in names) + 11 * any("<br>" in text for text in texts)
+    least = _LINE_PIXELS[0] + 7 * any("<br>" in name for name in names) + 11 * any("<br>" in text for text in texts)
     margin = {"l": 4, "r": beside, "t": top * _TEXT_LINE_PIXELS + 6, "b": 24 if axis.get("tickformat") else 4}
     if key:
         words = "    ".join(f'<span style="color: {colour}">⬤</span> {name}' for name, colour in key.items())
@@ -97,7 +99,8 @@ def _draw(chart: Chart, bars: list[Bar], lines: dict[tuple[str, str], int], x: s
     kinds: dict[str, list[tuple[int, Part]]] = {}
     for bar in bars:
         for part in bar.parts:
-            kinds.setdefault(part.colour, []).append((lines[bar.group, bar.line], part))
+            colour = palette.PALE["fail"] if bar.flagged and part.colour == palette.PALE["pass"] else part.colour
+            kinds.setdefault(colour, []).append((lines[bar.group, bar.line], part))
     for colour, parts in kinds.items():
         trace = {"type": "bar", "orientation": "h", "xaxis": x, "width": 0.66, "hoverinfo": "text"}
         chart.data.append(
@@ -111,15 +114,17 @@ def _draw(chart: Chart, bars: list[Bar], lines: dict[tuple[str, str], int], x: s
                 "marker": {"color": colour},
             }
         )
-    if estimates := [(bar, bar.estimate) for bar in bars if bar.estimate]:
+    for flagged, colour in ((False, palette.OUTCOMES["pass"]), (True, palette.OUTCOMES["fail"])):
+        if not (estimates := [(bar, bar.estimate) for bar in bars if bar.estimate and bar.flagged == flagged]):
+            continue
         chart.data.append(
             {"type": "scatter", "mode": "markers", "xaxis": x, "hoverinfo": "skip"}
             | {
                 "y": [lines[bar.group, bar.line] for bar, _ in estimates],
                 "x": [estimate.value for _, estimate in estimates],
-                "error_x": whiskers([estimate for _, estimate in estimates], palette.OUTCOMES["pass"]),
+                "error_x": whiskers([estimate for _, estimate in estimates], colour),
                 "customdata": [chart.mark(bar.parts[0].selection) for bar, _ in estimates],
-                "marker": {"color": palette.OUTCOMES["pass"], "size": 8},
+                "marker": {"color": colour, "size": 8},
                 "cliponaxis": False,
             }
         )

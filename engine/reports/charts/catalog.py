@@ -61,6 +61,12 @@ class Wanted:
     """For rates: variant, target or a column."""
     target: str = ""
     """For the kinds in `FOR_ONE_TARGET`."""
+    variant: str | None = None
+    """Only this variant, where `can_narrow_to_a_variant`."""
+
+    @property
+    def can_narrow_to_a_variant(self) -> bool:
+        return self.kind in FOR_ONE_TARGET or (self.kind == "rates" and self.by not in ("variant", "target"))
 
 
 def analyse(run: Run) -> Analysis:
@@ -68,8 +74,14 @@ def analyse(run: Run) -> Analysis:
     return Analysis(summary, contrasts, findings(run, summary, contrasts))
 
 
-def kinds_for(run: Run, analysis: Analysis, name: str) -> list[str]:
-    """The charts that say something about this evaluator."""
+def charts_of(run: Run, analysis: Analysis) -> dict[str, list[str]]:
+    """Each kind of chart that applies, with the evaluators that it says something about."""
+    has_past = len(breakdowns.trend(_workspace(run), run, most=2)) > 1
+    kinds = {name: _kinds_for(run, analysis, name, has_past) for name in analysis.scored}
+    return {kind: names for kind in TITLES if (names := [name for name in kinds if kind in kinds[name]])}
+
+
+def _kinds_for(run: Run, analysis: Analysis, name: str, has_past: bool) -> list[str]:
     evaluator, contrasts = analysis.summary.evaluators[name], analysis.contrasts
     contest, has_classes = evaluator.node.contest, bool(evaluator.overall.scored and class_names(run, name))
     applies = {
@@ -81,7 +93,7 @@ def kinds_for(run: Run, analysis: Analysis, name: str) -> list[str]:
         "scores": not contest and _is_graded(evaluator),
         "stability": any(one.selection.evaluator == name for one in contrasts.stability),
         "costs": any(node.group == "target" and "seconds" in node.columns for node in run.layout.nodes),
-        "trend": len(breakdowns.trend(_workspace(run), run, most=2)) > 1,
+        "trend": has_past,
     }
     return [kind for kind in TITLES if applies.get(kind, True)]
 
@@ -98,7 +110,7 @@ def draw(run: Run, analysis: Analysis, wanted: Wanted) -> Chart | None:
     name, summary, contrasts = wanted.evaluator, analysis.summary, analysis.contrasts
     evaluator = summary.evaluators[name]
     if wanted.kind in FOR_ONE_TARGET:
-        if (found := confusion(run, name, wanted.target)) is None:
+        if (found := confusion(run, name, wanted.target, wanted.variant)) is None:
             return None
         return (classes.confusion_chart if wanted.kind == "confusion" else classes.precision_chart)(found)
     if wanted.kind == "costs":
@@ -106,7 +118,7 @@ def draw(run: Run, analysis: Analysis, wanted: Wanted) -> Chart | None:
         return measures.costs_chart(costs) if costs else None
     ways = {
         "outcomes": lambda: rates.outcomes_chart(summary),
-        "rates": lambda: _rates(run, evaluator, wanted.by),
+        "rates": lambda: _rates(run, evaluator, wanted.by, wanted.variant),
         "wins": lambda: rates.wins_chart(evaluator),
         "heatmap": lambda: rates.heatmap_chart(evaluator),
         "broke": lambda: changes.broke_chart([effect for effect in contrasts.effects if effect.evaluator == name]),
@@ -117,10 +129,10 @@ def draw(run: Run, analysis: Analysis, wanted: Wanted) -> Chart | None:
     return ways[wanted.kind]()
 
 
-def _rates(run: Run, evaluator: EvaluatorSummary, by: str) -> Chart:
+def _rates(run: Run, evaluator: EvaluatorSummary, by: str, variant: str | None) -> Chart | None:
     if (figures := {"variant": evaluator.groups, "target": list(evaluator.targets.values())}.get(by)) is None:
-        figures = breakdowns.rates_by(run, evaluator.name, by)
-    return rates.rates_chart(evaluator, figures, by)
+        figures = breakdowns.rates_by(run, evaluator.name, by, variant)
+    return rates.rates_chart(evaluator, figures, by) if figures else None
 
 
 def _is_graded(evaluator: EvaluatorSummary) -> bool:

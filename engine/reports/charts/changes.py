@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from proofboard.engine.analysis.effects import Effect
 from proofboard.engine.analysis.stability import Stability
-from proofboard.engine.analysis.wording import with_interval
+from proofboard.engine.analysis.wording import from_to, with_interval
 from proofboard.engine.reports import palette
 from proofboard.engine.reports.charts.bars import SHARES, Bar, Part, bar_chart, stacked
 from proofboard.engine.reports.charts.drawing import Chart, hover
@@ -16,7 +16,7 @@ def effect_in_words(effect: Effect) -> str:
     gap = effect.gap
     text = (
         f"Against “{effect.baseline}”, {gap.worse:,} of {count(gap.cases, 'case')} broke and {gap.better:,} improved: "
-        f"from {percent(gap.before)} to {percent(gap.after)}. "
+        f"{from_to(gap)}. "
     )
     text += "That is more than chance explains." if gap.real else "That could be chance."
     if effect.flips_by_itself:
@@ -33,14 +33,14 @@ def broke_chart(effects: Sequence[Effect]) -> Chart:
             Part(-gap.worse, 0, colours["fail"], effect.rows("broke"), hovering),
             Part(0, gap.better, colours["pass"], effect.rows("improved"), hovering),
         ]
-        texts = [f"−{gap.worse:,}  +{gap.better:,}", f"{gap.worse:,} broke · {gap.better:,} improved"]
+        texts = [f"{gap.worse:,} ↓  {gap.better:,} ↑", f"{gap.worse:,} broke · {gap.better:,} improved"]
         short, long = (f"<b>{text}</b>" if gap.real else text for text in texts)
         bars.append(Bar(effect.variant, effect.target, [part for part in parts if part.start != part.end], short, long))
     worse, better = max(effect.gap.worse for effect in effects), max(effect.gap.better for effect in effects)
     room = max(worse, better, 1) / 20
     axis = {"range": [-worse - room, better + room], "tickvals": [0], "showticklabels": False}
     note = "Cases whose verdict changed with the prompt. Where a bar is pale, that could be chance."
-    key = {"broke": palette.OUTCOMES["fail"], "improved": palette.OUTCOMES["pass"]}
+    key = {"↓ broke": palette.OUTCOMES["fail"], "↑ improved": palette.OUTCOMES["pass"]}
     return bar_chart(note, bars, axis | {"gridcolor": palette.MUTED}, key=key)
 
 

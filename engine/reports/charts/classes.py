@@ -1,5 +1,7 @@
 """Classification: what was answered for what, and each class's precision and recall."""
 
+from collections import Counter
+from dataclasses import replace
 from math import sqrt
 
 from proofboard.engine.analysis.confusion import Confusion
@@ -12,6 +14,7 @@ from proofboard.engine.wording import count, percent
 
 _MOST_CLASSES = 16
 _NO_CLASS = "(no class)"
+_SCORED_ONLY = "Only scored rows count."
 
 
 def confusion_chart(confusion: Confusion) -> Chart:
@@ -28,31 +31,25 @@ def confusion_chart(confusion: Confusion) -> Chart:
             hovering = hover(f"Expected “{expected}”", f"Got {said}", count(rows, "row"))
             text = f"{rows:,}" if rows else ""
             squares.append(Square(line, column, text, shade, confusion.rows(expected, answer), hovering))
-    note = "Expected classes run down, answers across."
+    note = f"Expected classes run down, answers across. {_SCORED_ONLY}"
     if len(names) < len(classes):
-        note += f" These are the most confused of {len(classes)}."
+        note += f" These are the most confused of {len(classes)} classes; Precision lists them all."
     return matrix_chart(note, names, [_NO_CLASS if answer is None else answer for answer in answers], squares)
 
 
 def precision_chart(confusion: Confusion) -> Chart:
-    bars = [
-        share_bar(
-            figure.name,
-            panel,
-            share,
-            figure.selection,
-            hover(
-                figure.name,
-                f"{panel}: {with_interval(share) if share else missing}",
-                f"Expected in {count(figure.rows, 'row')}",
-            ),
-            label(percent(share.value if share else None)),
-        )
-        for figure in sorted(confusion.classes, key=lambda figure: figure.recall.value if figure.recall else 1)
-        for panel, share, missing in (
-            ("Recall", figure.recall, "never expected"),
-            ("Precision", figure.precision, "never answered"),
-        )
-    ]
+    given, bars = Counter[str | None](), []
+    for (_, answer), rows in confusion.cells.items():
+        given[answer] += rows
+    for figure in sorted(confusion.classes, key=lambda figure: figure.recall.value if figure.recall else 1):
+        name, right = figure.name, confusion.cells.get((figure.name, figure.name), 0)
+        giving = replace(figure.selection, column=confusion.answer_column)
+        for panel, share, rows, selection, verb in (
+            ("Recall", figure.recall, figure.rows, figure.selection, "Expected"),
+            ("Precision", figure.precision, given[name], giving, "Given"),
+        ):
+            hovering = hover(name, share and f"{panel}: {with_interval(share)}", f"{verb} in {count(rows, 'row')}")
+            text = label(f"{percent(share.value)} · {right:,} of {rows:,}" if share else f"never {verb.lower()}")
+            bars.append(share_bar(name, panel, share, selection, hovering, text))
     subtitles = {"Recall": "When expected, how often it was given", "Precision": "When given, how often it was right"}
-    return bar_chart("The classes that are missed most often come first.", bars, SHARES, subtitles)
+    return bar_chart(f"The classes that are missed most often come first. {_SCORED_ONLY}", bars, SHARES, subtitles)

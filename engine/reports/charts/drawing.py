@@ -21,14 +21,21 @@ class Chart:
     layout: Spec = field(default_factory=dict)
     selections: list[Selection] = field(default_factory=list)
     """The rows behind each mark, whose `customdata` is its place in this list."""
+    other_runs: dict[int, str] = field(default_factory=dict)
+    """For each mark whose rows are in another run, that run's id."""
+    takeaway: str = ""
+    """What to see at a glance."""
 
-    def mark(self, selection: Selection) -> int:
+    def mark(self, selection: Selection, other_run: str = "") -> int:
+        if other_run:
+            self.other_runs[len(self.selections)] = other_run
         self.selections.append(selection)
         return len(self.selections) - 1
 
     def figure(self, chosen: Selection | None = None) -> Spec:
         """The marks that stand for the `chosen` rows are outlined."""
         lit = {number for number, selection in enumerate(self.selections) if selection == chosen != Selection()}
+        lit -= self.other_runs.keys()
         data = []
         for trace in self.data:
             outline = {"color": palette.CHOSEN, "width": [3 * (number in lit) for number in trace["customdata"]]}

@@ -33,7 +33,7 @@ def matrix_chart(note: str, lines: Sequence[str], columns: Sequence[str], square
     level = (letters := _LETTERS_ACROSS // len(columns)) >= 10
     tops = [label(column, letters, 3) if level else label(column, 26, 1) for column in columns]
     names = [label(line, 34, 2 if level else 1) for line in lines]
-    least = _LINE_PIXELS[0] + 5 * any("<br>" in name for name in names)
+    least = _LINE_PIXELS[0] + 8 * any("<br>" in name for name in names)
     top = 16 * (1 + max(name.count("<br>") for name in tops)) + 8 if level else 130
     chart.layout = {
         "xaxis": name_axis(tops, side="top", tickangle=0 if level else -45),

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from proofboard.engine.analysis.breakdowns import Cost, ScoreBin
-from proofboard.engine.analysis.selection import Selection
+from proofboard.engine.analysis.figures import Figure
 from proofboard.engine.analysis.summary import EvaluatorSummary, Summary
 from proofboard.engine.analysis.wording import counts_of, with_interval
 from proofboard.engine.reports import palette
 from proofboard.engine.reports.charts.bars import Bar, Part, bar_chart, whiskers
 from proofboard.engine.reports.charts.drawing import Chart, Spec, hover, label, name_axis, value_axis
+from proofboard.engine.reports.charts.rates import count_lines
 from proofboard.engine.wording import count
 
 _RATES = {"range": [-0.03, 1.03], "tickformat": ".0%"}
@@ -28,13 +29,15 @@ def scores_chart(evaluator: EvaluatorSummary, bins: Sequence[ScoreBin]) -> Chart
         hovering = hover(target, f"Score {one.label}", count(one.rows, "row"))
         part = Part(0, one.rows, palette.SERIES[0], one.selection, hovering)
         bars.append(Bar(one.label, target, [part], f"{one.rows:,}", count(one.rows, "row")))
-    means = {
-        target: f"Mean {score.value:.3g} (likely {score.low:.3g} to {score.high:.3g})"
-        for target, figure in evaluator.targets.items()
-        if (score := figure.score)
-    }
+    means = {target: _mean_score(figure) for target, figure in evaluator.targets.items()}
     axis = {"range": [0, max(one.rows for one in bins)], "showticklabels": False, "showgrid": False}
     return bar_chart("The number of rows with each score.", bars, axis, means)
+
+
+def _mean_score(figure: Figure) -> str:
+    score = figure.score
+    mean = f"Mean {score.value:.3g} (likely {score.low:.3g} to {score.high:.3g})" if score else "No scores"
+    return "<br>".join(filter(None, [mean, count_lines(figure)[1]]))
 
 
 def costs_chart(costs: Sequence[Cost]) -> Chart:
@@ -51,7 +54,8 @@ def costs_chart(costs: Sequence[Cost]) -> Chart:
                 point = {"x": [value], "y": [rate.value], "hovertext": [hovering], "customdata": [chart.mark(rows)]}
                 errors = {"error_y": whiskers([rate], _colour(number)), "xaxis": x}
                 named = any(trace["legendgroup"] == str(number) for trace in chart.data)
-                chart.data.append(_series(number, rows.target or "") | point | errors | {"showlegend": not named})
+                name = f"{label(rows.target or '', 60, 1)}: {label(counts_of(cost.quality), 70, 1)}"
+                chart.data.append(_series(number, name) | point | errors | {"showlegend": not named})
         domain = [place / len(meters) + 0.03, (place + 1) / len(meters) - 0.02]
         axis = value_axis(domain=domain, range=[0, most * 1.2 or 1], title={"text": title, "font": {"size": 12}})
         chart.layout[x.replace("x", "xaxis")] = axis | {"nticks": 5}
@@ -60,10 +64,11 @@ def costs_chart(costs: Sequence[Cost]) -> Chart:
 
 
 def trend_chart(evaluator: str, runs: Sequence[Summary]) -> Chart:
-    chart = Chart("The rate in each run of this flow, with its likely range. Compare says whether a change is real.")
+    chart = Chart("This flow's runs up to this one, with likely ranges. Compare says whether a change is real.")
     figures = [run.evaluators[evaluator].targets if evaluator in run.evaluators else {} for run in runs]
     targets = list(dict.fromkeys(target for of_run in reversed(figures) for target in of_run))
     names = [run.name or f"{run.created.astimezone():%d %b %H:%M}" for run in runs]
+    names[-1] += " (this run)"
     for number, target in enumerate(targets):
         points = [(n, f, f.headline) for n, of_run in enumerate(figures) if (f := of_run.get(target)) and f.headline]
         aside = (number - (len(targets) - 1) / 2) * 0.25 / len(targets)
@@ -73,10 +78,9 @@ def trend_chart(evaluator: str, runs: Sequence[Summary]) -> Chart:
             "y": [rate.value for *_, rate in points],
             "error_y": whiskers([rate for *_, rate in points], _colour(number)) | {"thickness": 1},
             "hovertext": [hover(names[n], target, with_interval(rate), counts_of(f)) for n, f, rate in points],
-            # Only this run's rows are in the table.
-            "customdata": [chart.mark(f.selection if n == len(runs) - 1 else Selection()) for n, f, _ in points],
+            "customdata": [chart.mark(f.selection, runs[n].run if n < len(runs) - 1 else "") for n, f, _ in points],
         }
-        chart.data.append(_series(number, target or evaluator) | line)
+        chart.data.append(_series(number, label(target or evaluator, 70, 1)) | line)
     letters, every = max(8, 80 // len(runs)), -(-len(runs) // 10)
     ticks = [label(name, letters, 2) if (len(runs) - 1 - n) % every == 0 else "" for n, name in enumerate(names)]
     chart.layout = {"xaxis": name_axis(ticks, tickangle=0)} | _with_legend(len(targets))
@@ -88,10 +92,10 @@ def _colour(number: int) -> str:
 
 
 def _series(number: int, name: str) -> Spec:
-    """Series differ in shape as well as colour."""
+    """Series differ in shape as well as colour. `name` has been through `label`."""
     marker = {"color": _colour(number), "symbol": palette.SYMBOLS[number % len(palette.SYMBOLS)], "size": 11}
     return {"type": "scatter", "mode": "markers", "hoverinfo": "text", "marker": marker} | {
-        "name": label(name, 70, 1),
+        "name": name,
         "legendgroup": str(number),
         "line": {"color": _colour(number)},
     }

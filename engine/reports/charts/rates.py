@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
+from statistics import fmean
 
 from proofboard.engine.analysis.figures import Figure
 from proofboard.engine.analysis.intervals import Estimate
@@ -15,7 +17,7 @@ from proofboard.engine.reports.charts.drawing import Chart, hover, label
 from proofboard.engine.reports.charts.matrix import Square, matrix_chart
 from proofboard.engine.wording import count, percent
 
-_STAR = "* leaves out errors or unscored rows."
+_STAR = "A * marks a rate that leaves out errors or unscored rows."
 
 
 def outcomes_chart(summary: Summary) -> Chart:
@@ -46,15 +48,42 @@ def _key(*names: str) -> dict[str, str]:
 
 def rates_chart(evaluator: EvaluatorSummary, figures: Sequence[Figure], by: str) -> Chart:
     """`by` is variant, target, or the column by whose values the figures are cut."""
-    bars = []
-    for figure in figures:
+    bars, lowest = [], _lowest(figures)
+    for figure in figures if by in ("variant", "target") else _worst_values_first(figures):
         rows = figure.selection
         line = {"variant": rows.variant, "target": rows.target}.get(by, rows.value) or ""
         panel = "" if by == "target" else rows.target or ""
-        bars.append(share_bar(line, panel, figure.headline, rows, _hover(figure), *_texts(figure)))
+        bar = share_bar(line, panel, figure.headline, rows, _hover(figure), *_texts(figure))
+        bars.append(replace(bar, flagged=figure in lowest))
     note = f"The dot is the {_measure(evaluator)}, and the line its likely range (95%)."
     starred = len({bar.panel for bar in bars}) > 1 and any(bar.short.endswith("*") for bar in bars)
-    return bar_chart(f"{note} {_STAR}" if starred else note, bars, SHARES, _subtitles(evaluator))
+    # The counts over a panel are those of all variants.
+    subtitles = {} if by != "variant" and figures[0].selection.variant else _subtitles(evaluator)
+    chart = bar_chart(f"{note} {_STAR}" if starred else note, bars, SHARES, subtitles)
+    return replace(chart, takeaway=_in_words(lowest, evaluator))
+
+
+def _worst_values_first(figures: Sequence[Figure]) -> list[Figure]:
+    rates: dict[str | None, list[float]] = {}
+    for figure in figures:
+        rates.setdefault(figure.selection.value, []).extend([figure.headline.value] if figure.headline else [])
+    return sorted(figures, key=lambda figure: fmean(rates[figure.selection.value] or [inf]))
+
+
+def _lowest(figures: Sequence[Figure]) -> list[Figure]:
+    """None where they are all level."""
+    rated = [(round(figure.headline.value, 9), figure) for figure in figures if figure.headline]
+    rates = sorted({rate for rate, _ in rated})
+    return [figure for rate, figure in rated if rate == rates[0]] if len(rates) > 1 else []
+
+
+def _in_words(lowest: list[Figure], evaluator: EvaluatorSummary) -> str:
+    if not lowest or not (rate := lowest[0].headline):
+        return ""
+    rows, level = lowest[0].selection, len(lowest) - 1
+    what = rows.variant if rows.value is None else rows.value or "(blank)"
+    who = " for ".join(filter(None, [what and f"“{what}”", rows.target if len(evaluator.targets) > 1 else None]))
+    return f"Lowest: {who}, at {with_interval(rate)}" + (f", level with {count(level, 'other')}." if level else ".")
 
 
 def share_bar(
@@ -82,7 +111,8 @@ def heatmap_chart(evaluator: EvaluatorSummary) -> Chart:
     ]
     note = f"The {_measure(evaluator)}, from orange at 0% to blue at 100%, with its likely range."
     starred = any("*" in square.text for square in squares)
-    return matrix_chart(f"{note} {_STAR}" if starred else note, variants, targets, squares)
+    chart = matrix_chart(f"{note} {_STAR}" if starred else note, variants, targets, squares)
+    return replace(chart, takeaway=_in_words(_lowest(evaluator.groups), evaluator))
 
 
 def _outcome_bar(line: str, panel: str, figure: Figure) -> Bar:
@@ -106,7 +136,7 @@ def _range(estimate: Estimate) -> str:
     return label(f"{percent(estimate.low)} to {percent(estimate.high)}")
 
 
-def _counts(figure: Figure) -> tuple[str, str]:
+def count_lines(figure: Figure) -> tuple[str, str]:
     """What was scored, and what was not."""
     scored = f"{figure.passed:,} passed · {figure.failed:,} failed"
     if figure.ties is not None:
@@ -118,7 +148,7 @@ def _counts(figure: Figure) -> tuple[str, str]:
 
 def _texts(figure: Figure) -> tuple[str, str]:
     """Beside a bar: in short, and at length."""
-    rate, (scored, left_out) = figure.headline, _counts(figure)
+    rate, (scored, left_out) = figure.headline, count_lines(figure)
     short = label(percent(rate.value if rate else None))
     headline = f"<b>{short}</b>  likely {_range(rate)}" if rate else "<b>Nothing scored</b>"
     return short + "*" * bool(left_out), f"{headline}<br>{' · '.join(filter(None, [scored, left_out]))}"
@@ -127,7 +157,7 @@ def _texts(figure: Figure) -> tuple[str, str]:
 def _subtitles(evaluator: EvaluatorSummary) -> dict[str, str]:
     if len(evaluator.targets) < 2:
         return {}
-    return {target: "<br>".join(filter(None, _counts(figure))) for target, figure in evaluator.targets.items()}
+    return {target: "<br>".join(filter(None, count_lines(figure))) for target, figure in evaluator.targets.items()}
 
 
 def _hover(figure: Figure) -> str:
