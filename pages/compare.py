@@ -2,9 +2,9 @@ import streamlit as st
 
 from proofboard.engine.runs.store import open_run
 from proofboard.engine.workspace import Workspace
-from proofboard.ui.compare.changed_rows import changed_rows
 from proofboard.ui.compare.choosing import compare_as_paired, pick_two_runs
-from proofboard.ui.compare.differences import STYLE, differences, what_changed
+from proofboard.ui.compare.differences import STYLE, differences
+from proofboard.ui.compare.flow_changes import what_changed
 from proofboard.ui.compare.history import run_history
 
 workspace = Workspace()
@@ -19,5 +19,4 @@ else:
             with open_run(workspace, chosen[0]) as before, open_run(workspace, chosen[1]) as after:
                 comparison = compare_as_paired(before, after)
                 what_changed(comparison)
-                differences(comparison)
-                changed_rows(before, after, comparison)
+                differences(before, after, comparison)

@@ -6,9 +6,10 @@ from proofboard.ui.navigation import link
 from proofboard.ui.results.picker import pick_run
 from proofboard.ui.review.assessment import assess_column, assess_labels
 from proofboard.ui.review.choosing import choose_review, choose_step
-from proofboard.ui.review.labelling import label_the_sample
+from proofboard.ui.review.labelling import STYLE, label_the_sample
 
 workspace = Workspace()
+st.html(STYLE)
 heading = st.container(horizontal=True, vertical_alignment="bottom")
 with heading.container(width=440):
     run_id = pick_run(workspace)

@@ -1,5 +1,6 @@
 """An evaluator's results cut by a column of the data, by score, by cost and by run."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -43,18 +44,24 @@ def rates_by(run: Run, evaluator: str, column: str, variant: str | None = None) 
     groups = [group for group in groups_of(run, node.name) if variant in (None, group.variant)]
     targets = list(dict.fromkeys(group.target for group in groups))
     source = f"scores JOIN rows ON rows.id = row WHERE grp IN {ids_sql(groups)}"
-    values = run.db.execute(f"SELECT DISTINCT {value} FROM {source} LIMIT {limits.BREAKDOWN_VALUES + 1}").fetchall()
-    if len(values) > limits.BREAKDOWN_VALUES:
-        raise UserError(
-            f"“{column}” has more than {limits.BREAKDOWN_VALUES} different values, too many to chart. "
-            "Choose a column that sorts the cases into a few kinds."
-        )
-    cases = run.db.execute(f"SELECT {value}, {CASE_TEXT} FROM {source} GROUP BY unit, 1")
+    cases = _of_few_kinds(run.db.execute(f"SELECT {value}, {CASE_TEXT} FROM {source} GROUP BY unit, 1"), column)
     tallies = tally_cases(cases, {group.id: [targets.index(group.target)] for group in groups})
     return [
         tallies[text, target].figure(Selection(node.name, variant, targets[target], column=column, value=text), node)
         for text, target in sorted(tallies)
     ]
+
+
+def _of_few_kinds(cases: Iterable[tuple[str, str]], column: str) -> Iterator[tuple[str, str]]:
+    values = set()
+    for case in cases:
+        values.add(case[0])
+        if len(values) > limits.BREAKDOWN_VALUES:
+            raise UserError(
+                f"“{column}” has more than {limits.BREAKDOWN_VALUES} different values, too many to chart. "
+                "Choose a column that sorts the cases into a few kinds."
+            )
+        yield case
 
 
 @dataclass(frozen=True)
@@ -102,26 +109,33 @@ class Cost:
 
 def costs(run: Run, summary: Summary, evaluator: str) -> list[Cost]:
     """One for each target that made calls."""
+    name = evaluator_named(run, evaluator).name
+    groups, meters = groups_of(run, name), [_meter_sql(run, meter) for meter in ("seconds", "tokens", "price")]
+    source = f"scores JOIN rows ON rows.id = row WHERE grp IN {ids_sql(groups)}"
+    group_ids, units, *readings = read_integers(run, ["grp", "unit", *meters], source)
     found = []
-    for target, figure in summary.evaluators[evaluator_named(run, evaluator).name].targets.items():
-        groups = [group for group in groups_of(run, figure.selection.evaluator) if group.target == target]
-        means = [_mean_of_meter(run, meter, ids_sql(groups)) for meter in ("seconds", "tokens", "price")]
+    for target, figure in summary.evaluators[name].targets.items():
+        own = np.isin(group_ids, [group.id for group in groups if group.target == target])
+        means = [
+            _mean_over_cases(units[known], values[known]) for values in readings for known in [own & (values >= 0)]
+        ]
         if any(means):
             found.append(Cost(figure, *means))
     return found
 
 
-def _mean_of_meter(run: Run, meter: str, groups: str) -> Estimate | None:
+def _meter_sql(run: Run, meter: str) -> str:
+    """The sum over a row's targets, as a whole number. It is -1 where none of them has a reading."""
     targets = [node for node in run.layout.nodes if node.group == "target" and meter in node.columns]
     if not (columns := [column_sql(run, f"{node.name}.{meter}") for node in targets]):
-        return None
+        return "-1"
     total = " + ".join(f"ifnull({column}, 0)" for column in columns)
-    source = f"scores JOIN rows ON rows.id = row WHERE grp IN {groups} AND coalesce({', '.join(columns)}, NULL) NOTNULL"
-    units, values = read_integers(run, ["unit", f"CAST(round(({total}) * {_METER_STEPS}) AS INTEGER)"], source)
-    return _mean_over_cases(units, values) if len(units) else None
+    return f"iif(coalesce({', '.join(columns)}, NULL) ISNULL, -1, CAST(({total}) * {_METER_STEPS} + 0.5 AS INTEGER))"
 
 
 def _mean_over_cases(units: Integers, values: Integers) -> Estimate | None:
+    if not len(units):
+        return None
     cases = np.unique(units, return_inverse=True)[1]
     means = np.bincount(cases, values / _METER_STEPS) / np.bincount(cases)
     return sums_of(means).estimate((means.min(), means.max()))

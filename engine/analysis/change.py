@@ -66,7 +66,10 @@ class Change:
         if (gap := self.gap) is None:
             return "No row is scored in both runs, so there is nothing to compare."
         if self.nothing_was_asked:
-            return "Not asked again: every answer was reused, so this says nothing on whether the target has changed."
+            return (
+                "Every answer was reused, so this says nothing on whether the target has changed. "
+                "To find out, have the target asked again."
+            )
         value, low, high = (points(end, signed=True) for end in astuple(gap.difference))
         moved = f"{from_to(gap)} ({value} points, likely {low} to {high})"
         if (self.better - self.worse) * gap.difference.value < 0:

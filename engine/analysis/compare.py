@@ -1,5 +1,6 @@
 """Two runs, row by row: what got worse, what got better, and whether it is more than chance."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,8 +32,10 @@ from proofboard.engine.analysis.matching import (
 from proofboard.engine.analysis.paired import Floats, Gap, corrected, paired_gap
 from proofboard.engine.runs.schema import Status, StoredNode
 from proofboard.engine.runs.store import Run, each_run
-from proofboard.engine.wording import listed
+from proofboard.engine.wording import count, listed
 from proofboard.engine.workspace import Workspace
+
+_UNTESTED = {"not asked again": "had no new answers", "nothing to compare": "had nothing to compare"}
 
 
 @dataclass(frozen=True)
@@ -63,9 +66,25 @@ class Comparison:
     """Fallback models that answered in a target's place. Each pair is the earlier run's, then the later run's."""
     changes: list[FlowChange]
 
+    def worst_first(self) -> list[tuple[str, str, Change]]:
+        """Each evaluator's change for each target. Real drops lead, then real gains."""
+        lines = [
+            (name, target, change)
+            for name, evaluator in self.evaluators.items()
+            for target, change in (evaluator.targets or {"": evaluator.overall}).items()
+        ]
+        return sorted(lines, key=lambda line: (line[2].verdict != "worse", line[2].verdict != "better"))
+
+    def headline(self) -> str:
+        verdicts = Counter(change.verdict for *_, change in self.worst_first())
+        real = [f"{verdicts[way]} got clearly {way}" for way in ("worse", "better") if verdicts[way]]
+        untested = [f"{verdicts[why]} {words}" for why, words in _UNTESTED.items() if verdicts[why]]
+        nothing = [] if real or verdicts.keys() <= _UNTESTED.keys() else ["none clearly changed"]
+        return f"Of {count(verdicts.total(), 'rate')}, {listed([*real, *nothing, *untested])}."
+
     def notes(self) -> list[str]:
         """What a reader must know before trusting the figures."""
-        notes = []
+        notes = ["The run given as the earlier one was made after the other."] if self.before > self.after else []
         for index, which in enumerate(("earlier", "later")):
             if self.statuses[index] != "finished":
                 notes.append(f"The {which} run is not finished, so only its rows so far are compared.")

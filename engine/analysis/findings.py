@@ -9,7 +9,7 @@ from proofboard.engine.analysis.figures import Figure
 from proofboard.engine.analysis.paired import Gap
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.analysis.stability import Stability
-from proofboard.engine.analysis.summary import EvaluatorSummary, Summary, summarize
+from proofboard.engine.analysis.summary import CUT_OFF, EvaluatorSummary, Summary, summarize
 from proofboard.engine.analysis.wording import (
     ERRORS_MATTER,
     apart,
@@ -55,7 +55,7 @@ class Finding:
 def findings(run: Run, summary: Summary | None = None, contrasts: Contrasts | None = None) -> list[Finding]:
     """The most important first. A caller that already has the run's summary or contrasts can pass them."""
     summary, contrasts = summary or summarize(run), contrasts or contrasts_of(run)
-    found = [*_about_the_run(summary), *_cut_off(run)]
+    found = [*_about_the_run(summary), *_cut_off(summary)]
     for name, evaluator in summary.evaluators.items():
         found += _rates(evaluator)
         found += _effects(evaluator, [effect for effect in contrasts.effects if effect.evaluator == name])
@@ -79,15 +79,13 @@ def _about_the_run(summary: Summary) -> Iterator[Finding]:
         yield Finding(text, "errors", Selection(outcome="error"))
 
 
-def _cut_off(run: Run) -> Iterator[Finding]:
-    for node in (node for node in run.layout.nodes if node.group == "target" and "cut off" in node.columns):
-        selection = Selection(column=f"{node.name}.cut off", value="yes")
-        if rows := selection.count(run):
-            text = (
-                f"{node.name} reached its token cap in {count(rows, 'row')}, and what was scored there is only the "
-                "start of the response. Raise the cap if the end matters."
-            )
-            yield Finding(text, "cut off", selection)
+def _cut_off(summary: Summary) -> Iterator[Finding]:
+    for node, rows in summary.cut_off.items():
+        text = (
+            f"{node} reached its token cap in {count(rows, 'row')}, and what was scored there is only the start of "
+            "the response. Raise the cap if the end matters."
+        )
+        yield Finding(text, "cut off", Selection(column=f"{node}.{CUT_OFF}", value="yes"))
 
 
 def _rates(evaluator: EvaluatorSummary) -> Iterator[Finding]:

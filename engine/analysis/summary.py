@@ -8,13 +8,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from proofboard.engine.analysis.figures import CASE_TEXT, Figure, Tally, tally_cases
-from proofboard.engine.analysis.groups import evaluators_of, groups_of, snapshot
+from proofboard.engine.analysis.groups import column_sql, evaluators_of, groups_of, snapshot
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.errors import UserError
 from proofboard.engine.runs.schema import Progress, Status, Stored, StoredNode
 from proofboard.engine.runs.store import Run
 from proofboard.engine.stored import write_atomically
 
+CUT_OFF = "cut off"
 _REMEMBERED = "counts-1.json"
 _ROWS_WORTH_REMEMBERING = 2000
 
@@ -54,6 +55,8 @@ class Summary:
     rows: int
     errors: int
     """Rows with an error."""
+    cut_off: dict[str, int]
+    """By target node, the rows whose response the token cap ended early."""
     calls: int
     reused: int
     cost: float | None
@@ -70,13 +73,15 @@ class _Counts(Stored):
     updated: datetime
     rows: int
     errors: int
+    cut_off: dict[str, int]
     tallies: list[tuple[Selection, Tally]]
 
 
 def summarize(run: Run) -> Summary:
     """As of now, also while the run goes on."""
     progress, label = run.progress, run.label
-    rows, errors, tallies = _remembered_counts(run, progress)
+    counts = _remembered_counts(run, progress)
+    tallies = dict(counts.tallies)
     return Summary(
         run=run.id,
         name=label.name,
@@ -86,8 +91,9 @@ def summarize(run: Run) -> Summary:
         status=progress.status,
         reason=progress.reason,
         seconds=progress.seconds,
-        rows=rows,
-        errors=errors,
+        rows=counts.rows,
+        errors=counts.errors,
+        cut_off=counts.cut_off,
         calls=progress.calls,
         reused=progress.reused,
         cost=progress.cost,
@@ -106,25 +112,35 @@ def _summarize_evaluator(node: StoredNode, tallies: dict[Selection, Tally]) -> E
     )
 
 
-def _remembered_counts(run: Run, progress: Progress) -> tuple[int, int, dict[Selection, Tally]]:
+def _remembered_counts(run: Run, progress: Progress) -> _Counts:
     path = run.folder / _REMEMBERED
     with suppress(OSError, ValidationError):
         if (counts := _Counts.model_validate_json(path.read_bytes())).updated == progress.updated:
-            return counts.rows, counts.errors, dict(counts.tallies)
+            return counts
     with snapshot(run):
-        progress = run.saved_progress
-        rows = progress.rows if progress.status == "finished" else _count_rows(run, "1")
-        errors = progress.errors and (_count_rows(run, "error IS NOT NULL") or progress.errors)
-        tallies = _tally(run)
-    if rows >= _ROWS_WORTH_REMEMBERING and not progress.going:
-        counts = _Counts(updated=progress.updated, rows=rows, errors=errors, tallies=list(tallies.items()))
+        counts = _count(run)
+    if counts.rows >= _ROWS_WORTH_REMEMBERING and not progress.going:
         with suppress(UserError):  # It only saves time.
             write_atomically(path, counts.model_dump_json().encode())
-    return rows, errors, tallies
+    return counts
 
 
-def _count_rows(run: Run, condition: str) -> int:
-    return int(run.db.execute(f"SELECT count(*) FROM rows WHERE {condition}").fetchone()[0])
+def _count(run: Run) -> _Counts:
+    progress = run.saved_progress
+    capped = [node.name for node in run.layout.nodes if node.group == "target" and CUT_OFF in node.columns]
+    rows, errors, cut_off = progress.rows, 0, []
+    if capped or progress.errors or progress.status != "finished":  # Otherwise the pass over the rows can be spared.
+        counts = [f"count(*) FILTER (WHERE {column_sql(run, f'{name}.{CUT_OFF}')} = 'yes')" for name in capped]
+        rows, errors, *cut_off = run.db.execute(
+            f"SELECT {', '.join(['count(*), count(error)', *counts])} FROM rows"
+        ).fetchone()
+    return _Counts(
+        updated=progress.updated,
+        rows=rows,
+        errors=errors or progress.errors,
+        cut_off={name: number for name, number in zip(capped, cut_off, strict=True) if number},
+        tallies=list(_tally(run).items()),
+    )
 
 
 def _tally(run: Run) -> dict[Selection, Tally]:

@@ -16,7 +16,8 @@ from proofboard.engine.analysis.summary import summarize
 from proofboard.engine.analysis.wording import apart
 from proofboard.engine.errors import UserError
 from tests.analysis.runs import ERROR, answer_with, answered, bot, numbered, right, run_of, selected, variant, wrap
-from tests.support.flows import cases, chain, node, run_flow
+from tests.support.flows import cases, chain, run_flow
+from tests.support.provider import Say
 
 ERRORS_MATTER = "The rows that ended in an error could change this."
 
@@ -108,6 +109,16 @@ def test_two_passes_and_two_errors_are_never_a_bare_hundred_percent(workspace, p
     )
 
 
+def test_responses_that_the_token_cap_ended_are_pointed_out(workspace, provider):
+    answer_with(provider, lambda n, *_: n > 1 or "long")
+    whole = provider.reply
+    provider.reply = lambda body: Say("Well", finish="length") if whole(body) == "long" else whole(body)
+    with run_of(workspace, cases(*numbered(5)), bot(), right()) as run:
+        [finding] = of_kind(run, "cut off")
+        assert [row["prompt"] for row in selected(run, finding.selection)] == ["q0", "q1"]
+    assert finding.text.startswith("Bot reached its token cap in 2 rows")
+
+
 def test_a_rate_is_the_mean_of_the_cases_own_rates(workspace, provider):
     answer_with(provider, lambda n, words, _: n == 0 or (ERROR if words else False))
     with run_of(workspace, cases(*numbered(2)), wrap("a", "b"), bot(), right()) as run:
@@ -125,7 +136,7 @@ def test_a_cell_that_later_rows_inherit_counts_once(workspace, provider):
 def test_a_large_runs_saved_summary_follows_a_resume(workspace, provider):
     tries = count()
     answer_with(provider, lambda n, *_: ERROR if next(tries) == 0 else True)
-    flow = chain(cases(*numbered(10)), bot(), node("Words", "wrap", templates=[f"{n}" for n in range(200)]))
+    flow = chain(cases(*numbered(10)), bot(), wrap(*range(200)))
     results = run_flow(workspace, flow)
     first = results.summary()
     assert first == results.summary()
@@ -148,6 +159,22 @@ def test_rates_by_a_column_open_their_rows(workspace):
         ]
         with pytest.raises(UserError, match=r"no column “Cases\.topik”.*Cases\.topic"):
             breakdowns.rates_by(run, "Right", "Cases.topik")
+
+
+def test_a_column_with_too_many_values_to_chart_is_refused(workspace):
+    with answered(workspace, [True] * 301) as run, pytest.raises(UserError, match="more than 300 different values"):
+        breakdowns.rates_by(run, "Right", "prompt")
+
+
+def test_each_target_has_its_own_mean_tokens_and_no_price_where_none_is_known(workspace, provider):
+    answer_with(provider, lambda n, _, model: ERROR if n == 0 else "word " * (n if model == "a" else 100))
+    with run_of(workspace, cases(*numbered(6)), bot("a", "b"), right()) as run:
+        costs = breakdowns.costs(run, summarize(run), "Right")
+        rows = [row for row in selected(run, Selection()) if row["Bot.tokens"] is not None]
+    tokens = [np.mean([row["Bot.tokens"] for row in rows if row["target"] == f"mock/{model}"]) for model in "ab"]
+    assert [cost.tokens.value for cost in costs] == pytest.approx(tokens)
+    assert tokens[0] < tokens[1]
+    assert [cost.price for cost in costs] == [None, None]
 
 
 def test_the_confusion_matrix_is_scikit_learns(workspace):

@@ -34,7 +34,7 @@ def test_kappa_and_the_table_are_scikit_learns(workspace):
     labels = np.where(random.random(120) < 0.8, verdicts, ~verdicts)
     with answered(workspace, verdicts.tolist(), label=lambda n: str(labels[n])) as run:
         review = Review(workspace, run, "Right", "answer")
-        assert label_columns(run, review.evaluator)[0] in ("Cases.label", "Cases.answer", "Cases.expected")
+        assert label_columns(run, review.evaluator)[:2] == ["Cases.label", "Cases.answer"]
         found = review.assess_column("Cases.label")
     assert found.agreement.kappa == pytest.approx(cohen_kappa_score(verdicts, labels))
     table = [[found.agreement.table[verdict, label] for label in (False, True)] for verdict in (False, True)]
@@ -56,6 +56,14 @@ def test_on_a_scale_the_rank_correlation_is_scipys(workspace, provider):
         for found in (review.assess_column("Cases.label"), review.assess_labels(sample)):
             assert found.agreement.rank_correlation == pytest.approx(spearmanr(scores, labels).statistic)
             assert found.agreement.kappa == pytest.approx(cohen_kappa_score(scores >= 4, labels >= 4))
+
+
+def test_scores_on_another_scale_than_the_evaluators_get_a_pass_mark_of_their_own(workspace):
+    with answered(workspace, [n >= 3 for n in range(5)], stars=lambda n: str(n + 1)) as run:
+        review = Review(workspace, run, "Right", "answer")
+        found = review.assess_column("Cases.stars")
+        assert (found.pass_mark, found.agreement.kappa) == (4, 1)
+        assert len(review.assess_column("Cases.stars", pass_mark=2).disagreements) == 2
 
 
 def test_kappa_is_not_given_where_all_rows_have_one_outcome(workspace):

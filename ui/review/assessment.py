@@ -58,14 +58,15 @@ def assess_column(review: Review) -> None:
     except UserError as error:
         show_warning(error)
         return
-    if assessment.has_scores:
+    if assessment.pass_mark is not None:
         worst, best = review.evaluator.score_range
         label = f"A label passes at {'or above' if best > worst else 'or below'}"
-        controls.number_input(label, value=float(review.pass_mark), step=0.5, format="%g", key=key, width=220)
+        controls.number_input(label, value=float(assessment.pass_mark), step=0.5, format="%g", key=key, width=220)
     if assessment.agreement is None and not assessment.examples:
         show_info("This column is blank in every row that was scored. Choose another one.")
     else:
         _figures(review, assessment)
+        st.caption("If only some rows have a label, the corrected rate holds only if they were picked at random.")
         disagreements(review, assessment.disagreements, own_labels=False)
 
 
@@ -75,9 +76,7 @@ def _figures(review: Review, assessment: Assessment) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             _agreement_figures(agreement)
             _rate("Pass rate by the evaluator", assessment.rate, "Over all the rows of this target.")
-            how = (
-                "Allows for the mistakes that the labels show. It holds only if the labelled rows are a random sample."
-            )
+            how = "The pass rate to expect if every row were labelled: it allows for the mistakes that the labels show."
             _rate("Corrected pass rate", assessment.corrected, how)
     if notes := assessment.notes():
         st.caption(plain(" ".join(notes)))

@@ -7,6 +7,7 @@ from proofboard.engine.analysis.review.examples import add_example, takes_exampl
 from proofboard.engine.analysis.review.items import Item
 from proofboard.engine.analysis.review.review import Review
 from proofboard.engine.wording import count
+from proofboard.ui.compare.paging import page_of
 from proofboard.ui.results.row_detail import BADGES, open_row
 from proofboard.ui.review.labelling import show_texts
 from proofboard.ui.text import plain
@@ -17,11 +18,8 @@ _ROWS_ON_A_PAGE = 6
 def disagreements(review: Review, judgements: list[Judgement], *, own_labels: bool) -> None:
     if not judgements:
         return
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-        st.subheader(count(len(judgements), "disagreement"), anchor=False)
-        pages = -(-len(judgements) // _ROWS_ON_A_PAGE)
-        page = st.pagination(pages, key=f"disagreements-{pages}") if pages > 1 else 1
-    shown = judgements[(page - 1) * _ROWS_ON_A_PAGE : page * _ROWS_ON_A_PAGE]
+    heading = f"**{count(len(judgements), 'disagreement')}**"
+    shown = judgements[page_of(heading, len(judgements), _ROWS_ON_A_PAGE, "disagreements")]
     items = {item.row: item for item in review.items.of_rows([one.row for one in shown])}
     for one in shown:
         with st.container(border=True, gap="xsmall"):
@@ -48,18 +46,22 @@ def _actions(review: Review, one: Judgement, item: Item, own_labels: bool) -> No
         icon=":material/school:",
         size="small",
     ):
-        label = one.label_score if one.label_score is not None and one.label_score in review.scale else one.label_passed
-        add_example(review.run, review.evaluator, item.example, label)
+        add_example(review.run, review.evaluator, item.example, review.right_verdict(one))
         st.rerun()
     if own_labels:
         st.button(
             "Label it again",
             f"again-{item.row}",
             "If your label was a slip, this takes it away, and the row comes up again.",
-            on_click=review.take_back,
-            args=[[item]],
+            on_click=_label_again,
+            args=(review, item),
             icon=":material/undo:",
             size="small",
         )
     if st.button("Open", f"open-{item.row}", icon=":material/open_in_full:", size="small"):
         open_row(review.run.id, item.row)
+
+
+def _label_again(review: Review, item: Item) -> None:
+    review.take_back([item])
+    st.query_params["step"] = "label"

@@ -1,17 +1,21 @@
 """Labelling one row at a time by keyboard, without sight of the evaluator's verdict."""
 
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
 
 import streamlit as st
 
 from proofboard.engine.analysis.review.items import Item
 from proofboard.engine.analysis.review.review import Review, sample_of
+from proofboard.engine.flow.template import fill
 from proofboard.engine.nodes.base import EXPECTED, PROMPT
 from proofboard.engine.wording import count
 from proofboard.ui.results.memory import remembered
 from proofboard.ui.review.choosing import step_button
 from proofboard.ui.text import plain
 
+STYLE = Path(__file__).with_name("review.css")
 _GOALS = (30, 100, 200)
 _LONG_TEXT = 900
 
@@ -33,7 +37,7 @@ def label_the_sample(review: Review) -> None:
         if done >= min(possible, _GOALS[0]) > 0:
             step_button("See how well it agrees", "agreement")
         else:
-            st.caption("The rows come in a random order. About 30 labels give a first idea, and 100 a good one.")
+            st.caption("The rows are random, and the evaluator's verdict is hidden. 30 labels give a first idea.")
     item = next((item for item in sample if item.key not in labels), None)
     if item is None:
         st.success(f"You have been through the whole sample of {count(len(keys), 'row')}.", icon=":material/check:")
@@ -48,26 +52,35 @@ def label_the_sample(review: Review) -> None:
 
 
 def _question(review: Review) -> str:
-    rule, scale = plain(review.evaluator.pass_rule), review.scale
+    rule, scale = plain(fill(review.evaluator.pass_rule, lambda name: f"“{_heading(name)}”")), review.scale
     if review.evaluator.contest:
-        return f"**Does the response beat its rival?** It does when {rule}"
-    asked = f"Which score does it deserve, from {scale[0]} to {scale[-1]}?" if scale else "Should this row pass?"
-    return f"**{asked}** It passes when {rule}"
+        return f"**Does the response beat its rival?** The rule: it wins when {rule}"
+    asked = "Would you pass this response?"
+    if scale:
+        asked = f"Which score would you give it? Press {scale[0]} to {scale[-1]}."
+    return f"**{asked}** The rule: it passes when {rule}"
 
 
 def _verdict_buttons(review: Review, item: Item) -> None:
-    words = ("Wins", "Loses") if review.evaluator.contest else ("Pass", "Fail")
-    verdicts: list[tuple[str, bool | float | None]] = [(str(score), float(score)) for score in review.scale]
-    for word, value in [*(verdicts or zip(words, (True, False), strict=True)), ("Skip", None)]:
+    def button(word: str, value: bool | float | None) -> None:
         # The key names the row, so that a second press never labels a row that was not yet on the screen.
+        kind: Literal["primary", "secondary"] = "secondary" if value is None else "primary"
         st.button(
-            f"Score {word}" if word.isdigit() else word,
-            f"label-{word}-{item.key}",
-            type="secondary" if value is None else "primary",
-            on_click=review.give,
-            args=(item, value),
-            shortcut=word[0],
+            word, f"label-{word}-{item.key}", type=kind, on_click=review.give, args=(item, value), shortcut=word[0]
         )
+
+    if review.scale:
+        with st.container(horizontal=True, gap="xsmall", width="content", key="scale"):
+            for score in review.scale:
+                button(str(score), float(score))
+    else:
+        button("Wins" if review.evaluator.contest else "Pass", True)
+        button("Loses" if review.evaluator.contest else "Fail", False)
+    button("Skip", None)
+
+
+def _heading(name: str) -> str:
+    return name[:1].upper() + name[1:]
 
 
 def show_texts(texts: Mapping[str, str]) -> None:
@@ -77,6 +90,6 @@ def show_texts(texts: Mapping[str, str]) -> None:
     for place, side in zip(st.columns(len(sides) or 1), sides, strict=False):
         for heading, text in side.items():
             with place.container(gap="xxsmall"):
-                st.caption(plain(heading[0].upper() + heading[1:]))
+                st.caption(plain(_heading(heading)))
                 with st.container(border=True, height=300 if len(text) > _LONG_TEXT else "content"):
                     st.text(text or "(blank)", width="stretch")

@@ -63,7 +63,7 @@ class Agreement:
             return "needs both outcomes"
         if self.rows < _LABELS_FOR_WORDS:
             return "too few labels to say"
-        return next(words for least, words in _KAPPA_WORDS if self.kappa >= least)
+        return next(words for least, words in _KAPPA_WORDS if round(self.kappa, 2) >= least)
 
 
 def agreement_of(judgements: Sequence[Judgement]) -> Agreement | None:

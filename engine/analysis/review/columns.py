@@ -19,10 +19,10 @@ def label_columns(run: Run, evaluator: StoredNode) -> list[str]:
     data = [f"{node.name}.{column}" for node in nodes if node.shape for column in node.columns]
     others = [f"{node.name}.outcome" for node in nodes if node.group == "evaluator" and node.id != evaluator.id]
 
-    def unlike_labels(column: str) -> tuple[bool, bool]:
+    def unlike_labels(column: str) -> tuple[bool, bool, bool]:
         query = f"SELECT DISTINCT * FROM (SELECT {text_sql(run, column)} FROM rows LIMIT {_ROWS_LOOKED_AT})"
         values = {_value(text) for [text] in run.db.execute(query) if text.strip()}
-        return not values or None in values, not values <= {0, 1}
+        return not values or None in values, len(values) < 2, not values <= {0, 1}
 
     return [*sorted(data, key=unlike_labels), *others]
 

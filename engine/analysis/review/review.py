@@ -1,5 +1,6 @@
 """A review of one evaluator's verdicts on one target in one run."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -32,14 +33,15 @@ class Assessment:
     corrected: Estimate | None
     sampled: int
     """The labels that `corrected` rests on."""
-    has_scores: bool
+    pass_mark: float | None
+    """The score from which a label passes. None where the labels are passes and fails."""
 
     def notes(self) -> list[str]:
         notes = []
         if self.examples:
             notes.append(
-                f"Left out of the agreement: {count(self.examples, 'row')} that the judge now has as an example. "
-                "Run the flow again to see what it has learnt."
+                f"Left out of the agreement: {count(self.examples, 'row')} that the judge has as an example. "
+                "An example takes effect from the run after it was added."
             )
         if self.agreement and self.sampled < self.agreement.rows:
             notes.append(
@@ -94,6 +96,13 @@ class Review:
         with self.labels.changing() as labels:
             labels.pop(next((key for key in reversed(labels) if key in keys), ""), None)
 
+    def right_verdict(self, row: Judgement) -> bool | float:
+        """The label as the judge is shown it: a score where it is on the judge's scale and means the same there."""
+        score = row.label_score
+        if score is None or score not in self.scale or self._passes(score, self.pass_mark) != row.label_passed:
+            return row.label_passed
+        return score
+
     def earlier_rules(self) -> list[str]:
         """What counted as a pass when labels were given, where that is not what counts now."""
         return sorted({label.rule for label in self.labels.read().values()} - {self.evaluator.pass_rule})
@@ -116,10 +125,11 @@ class Review:
         labelled = self.items.of_cases({label.case for label in labels.values()})
         # Repeats with the same answer share a label, which counts once.
         once = {(item.key, item.passed): item for item in reversed(labelled)}
-        return self._assess(judged(list(once.values())[::-1]), judged(unbroken[start:]))
+        return self._assess(judged(list(once.values())[::-1]), judged(unbroken[start:]), mark)
 
     def assess_column(self, column: str, pass_mark: float | None = None) -> Assessment:
-        labels, mark = read_labels(self.run, column), self.pass_mark if pass_mark is None else pass_mark
+        labels = read_labels(self.run, column)
+        mark = self._mark_for(labels.values()) if pass_mark is None else pass_mark
         query = f"""SELECT row, c0, outcome = 'pass', score, {text_sql(self.run, column)}
                     FROM scores JOIN rows ON rows.id = row WHERE {self.items.condition}"""
         judgements = [
@@ -127,17 +137,28 @@ class Review:
             for row, case, passed, score, text in self.run.db.execute(query)
             if text in labels
         ]
-        return self._assess(judgements, judgements)
+        return self._assess(judgements, judgements, mark)
+
+    def _mark_for(self, labels: Collection[bool | float]) -> float:
+        """The evaluator's own, unless the labels are on another scale: then their best quarter passes."""
+        worst, best = self.evaluator.score_range
+        low, high = min(labels, default=best), max(labels, default=best)
+        if min(worst, best) <= low and high <= max(worst, best):
+            return self.pass_mark
+        return high - (high - low) / 4 if best > worst else low + (high - low) / 4
 
     def _judged(
         self, row: int, case: str, passed: bool, score: float | None, label: bool | float, mark: float
     ) -> Judgement:
         if isinstance(label, bool):
             return Judgement(row, case, passed, score, label)
-        worst, best = self.evaluator.score_range
-        return Judgement(row, case, passed, score, label >= mark if best > worst else label <= mark, label)
+        return Judgement(row, case, passed, score, self._passes(label, mark), label)
 
-    def _assess(self, judgements: list[Judgement], sample: list[Judgement]) -> Assessment:
+    def _passes(self, score: float, mark: float) -> bool:
+        worst, best = self.evaluator.score_range
+        return score >= mark if best > worst else score <= mark
+
+    def _assess(self, judgements: list[Judgement], sample: list[Judgement], mark: float) -> Assessment:
         examples = self.items.rows_of_examples(examples_now(self.run, self.evaluator))
         counted = [one for one in judgements if one.row not in examples]
         figure = summarize(self.run).evaluators[self.evaluator.name].targets.get(self.target)
@@ -149,5 +170,5 @@ class Review:
             rate=rate,
             corrected=rate and corrected_rate(rate, sample),
             sampled=len(sample),
-            has_scores=any(one.label_score is not None for one in judgements),
+            pass_mark=mark if any(one.label_score is not None for one in judgements) else None,
         )
