@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from proofboard.engine.errors import CellError
-from proofboard.engine.models.calls import Asking, Message, Reply, Request
-from proofboard.engine.models.gateway import NotCached, Unavailable
+from proofboard.engine.models.calls import Asking, Message, NotCached, Reply, Request, Unavailable
 from proofboard.engine.nodes.base import Fields, Node
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import Texts, setting
@@ -54,32 +53,34 @@ class AsksModels(MakesCalls):
         return ("fallback", *columns) if self.fallback_models else columns
 
     async def ask(
-        self,
-        row: Row,
-        request: Request,
-        check: Callable[[Reply], object] | None = None,
-        sample: str = "",
-        *,
-        aside: bool = False,
-    ) -> Reply:
-        """Ask the request's model, then each fallback. `sample` tells equal requests of one cell apart.
+        self, row: Row, request: Request, read: Callable[[Reply], T], sample: str = "", *, aside: bool = False
+    ) -> T:
+        """Ask the request's model, then each fallback, and give what `read` makes of the reply.
 
-        A call made `aside` is made in another node's cell, and does not count as that node's.
+        `read` raises `Unfit` to have the model asked again. `sample` tells equal requests of one cell apart. A call
+        made `aside` is made in another node's cell, and does not count as that node's.
         """
         request.max_tokens = self.max_tokens or request.max_tokens
+        last: tuple[Reply, T] | None = None
+
+        def read_once(reply: Reply) -> T:
+            nonlocal last
+            if last is None or last[0] is not reply:
+                last = reply, read(reply)
+            return last[1]
 
         def attempt(model: str) -> Awaitable[Reply]:
             own = request if model == request.model else replace(request, model=model)
-            return row.ask(own, self.asking(check, sample), aside=aside)
+            return row.ask(own, self.asking(read_once, sample), aside=aside)
 
-        return await self.with_fallbacks(row, request.model, attempt, aside=aside)
+        return read_once(await self.with_fallbacks(row, request.model, attempt, aside=aside))
 
     async def with_fallbacks(
         self, row: Row, model: str, attempt: Callable[[str], Awaitable[T]], *, aside: bool = False
     ) -> T:
         """Make the attempt with the model, then with each fallback. If all fail, the error is the first model's."""
         failures: list[CellError | Unavailable] = []
-        for candidate in (model, *(fallback for fallback in self.fallback_models if fallback not in (model, ""))):
+        for candidate in dict.fromkeys([model, *filter(None, self.fallback_models)]):
             try:
                 result = await attempt(candidate)
             except (NotCached, NotTheModelsFault):

@@ -1,10 +1,12 @@
 """How any target holds a conversation with a simulated user."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from itertools import takewhile
 
 from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.models.calls import Message, Reply
-from proofboard.engine.nodes.base import RESPONSE, Augmentor, Fields, Target
+from proofboard.engine.names import fold
+from proofboard.engine.nodes.base import PROMPT, RESPONSE, Augmentor, Fields, Target
 from proofboard.engine.nodes.row import Row
 
 Answer = Callable[[list[Message]], Awaitable[Reply]]
@@ -33,6 +35,15 @@ class Converses(Target):
     def roles(self) -> dict[str, str]:
         return {RESPONSE: "response"}
 
+    def problems(self, placed: PlacedNode) -> Iterator[str]:
+        # The data's own column holds the prompt as first written, so every variant would look harmless.
+        sources = [source for source in placed.ancestors if source.shape]
+        data = {fold(name) for s in sources for column in s.columns for name in (column, f"{s.name}.{column}")}
+        if set(map(fold, self.needs())) <= data - {PROMPT}:
+            for changer in _since_last_target(placed.ancestors):
+                if PROMPT in changer.roles and not changer.shape and not isinstance(changer.node, PlaysUser):
+                    yield f"It would never send the prompts that “{changer.name}” changes. Use {{{{prompt}}}} in it."
+
     def instructions(self, row: Row, placed: PlacedNode) -> str:
         """What it was told in private for a row that it made, where that is known."""
         return ""
@@ -60,12 +71,14 @@ class Converses(Target):
 
 def simulated_user(makers: Sequence[PlacedNode]) -> tuple[PlacedNode, PlaysUser] | None:
     """The one that no target has talked with yet."""
-    for placed in reversed(makers):
-        if placed.node.group == "target":
-            break
+    for placed in _since_last_target(makers):
         if isinstance(placed.node, PlaysUser):
             return placed, placed.node
     return None
+
+
+def _since_last_target(earlier: Sequence[PlacedNode]) -> Iterator[PlacedNode]:
+    return takewhile(lambda placed: placed.node.group != "target", reversed(earlier))
 
 
 def has_turns(makers: Sequence[PlacedNode]) -> bool:

@@ -42,7 +42,7 @@ class Judging:
     ) -> Opinion:
         task = Message(role="user", content=f"{fence(material)}\n\nQuestion to decide: {question}")
         request = Request(model, [self._instructions, task], schema=self._schema)
-        return self.read(await node.ask(row, request, self.read, sample))
+        return await node.ask(row, request, self.read, sample)
 
     def read(self, reply: Reply) -> Opinion:
         """Raises `Unfit` unless the reply holds exactly one verdict, and that is on the scale."""

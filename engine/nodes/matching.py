@@ -9,7 +9,7 @@ from typing import Literal
 
 from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.nodes.evaluator import AnswerEvaluator
-from proofboard.engine.nodes.phrases import shorten
+from proofboard.engine.nodes.phrases import one_line, shorten
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import setting
 
@@ -20,32 +20,51 @@ _UNSPACED = re.compile(
 )
 _IDEOGRAPH = re.compile("[\u3041-\u30ff\u3400-\u9fff]")
 _NUMBER_GOES_ON = re.compile(r"(?!\.0{1,2}(?!\d))[.,]\d")
+_NUMBER_BEGAN = re.compile(r"(?:\d[.,]|(?<![\w%°)\]-])[-−]|(?<![\w.)])\.)\Z")
 _NEGATED = re.compile(r"['’]t\b", re.IGNORECASE)
+_NON = re.compile(r"\bnon-\Z", re.IGNORECASE)
+_EMPHASIS = re.compile(r"(?<![A-Za-z\d*_`])(\*{1,3}|_{1,2}|`)(?![\s*_`])([^\n*`]{1,500}?)(?<!\s)\1(?![A-Za-z\d])")
+_ESCAPED = re.compile(r"\\(?=[_$])")
 
 
 def normalise(text: str, match_case: bool = False) -> str:
     """One form for texts that differ only in spacing, in the style of their quotation marks, or in letter case."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_PLAIN_MARKS))
-    return " ".join((text if match_case else text.casefold()).split())
+    return one_line(text if match_case else text.casefold())
+
+
+def without_markdown(text: str) -> str:
+    """As a chat window shows it: without the marks for bold, italics and code."""
+    if "*" in text or "_" in text or "`" in text or "\\" in text:
+        return _EMPHASIS.sub(r"\2", _ESCAPED.sub("", text))
+    return text
 
 
 def comparable(text: str, match_case: bool = False) -> str:
-    """The form in which whole texts are compared: a final full stop is forgiven too."""
-    text = normalise(text, match_case)
+    """The form in which whole texts are compared: bold type and a final full stop are forgiven too."""
+    text = normalise(without_markdown(text), match_case)
     return text[:-1].rstrip() if len(text) > 1 and text[-1] in ".。।" else text
 
 
 def is_whole(text: str, start: int, end: int) -> bool:
-    """Whether this stretch is no part of a longer word or number, as “can” is in “can't” and “5” in “2.5”."""
-    first, last = text[start], text[end - 1]
-    if start and _joins(first) and _joins(text[start - 1]):
-        return False
-    if start > 1 and first.isdigit() and text[start - 1] in ".," and text[start - 2].isdigit():
-        return False
-    if end < len(text) and _joins(last) and (_joins(text[end]) or _NEGATED.match(text, end)):
-        return False
-    return not (last.isdigit() and _NUMBER_GOES_ON.match(text, end))
+    """Whether this stretch is no part of a longer word or number, as “can” is in “can't” and “5” in “2.5” or “-5”."""
+    first, last, before, after = text[start], text[end - 1], text[max(0, start - 1) : start], text[end : end + 1]
+    if before.strip() and _joins(first):
+        if _joins(before) or (first.isdigit() and _NUMBER_BEGAN.search(text, max(0, start - 2), start)):
+            return False
+        if before == "-" and (_NON.search(text, max(0, start - 4), start) or _is_in_label(text, start, end, start - 2)):
+            return False
+    if after.strip() and _joins(last):
+        if _joins(after) or _NEGATED.match(text, end) or (last.isdigit() and _NUMBER_GOES_ON.match(text, end)):
+            return False
+        return not (after == "-" and _is_in_label(text, start, end, end + 1))
+    return True
+
+
+def _is_in_label(text: str, start: int, end: int, beyond: int) -> bool:
+    """“Leeds” is found in “Leeds-based”, but a label such as “card-lost” not in “virtual-card-lost”."""
+    return "-" in text[start:end] and 0 <= beyond < len(text) and _joins(text[beyond])
 
 
 def has_words(text: str, words: str) -> bool:
@@ -69,7 +88,7 @@ def _joins(character: str) -> bool:
 
 def split_values(text: str, separator: str) -> list[str]:
     """The items of a list such as `["a", "b"]`, or of a text with separators."""
-    if text.lstrip().startswith("["):
+    if "[" in text and text.lstrip().startswith("["):
         try:
             items = json.loads(text, parse_int=str, parse_float=str)
             return [item if isinstance(item, str) else json.dumps(item) for item in items if item is not None]
@@ -83,7 +102,7 @@ def translation_warnings(placed: PlacedNode) -> Iterator[str]:
         if earlier.node.type_name == "translate":
             yield (
                 f"“{earlier.name}” translates the prompts, so answers may come in another language and be scored "
-                "wrongly by a check that matches text. Use a Judge for those rows."
+                "wrongly by this check. Use a Judge for those rows."
             )
 
 
@@ -112,8 +131,8 @@ class MatchesExpected(AnswerEvaluator):
         return [line for line in self.expected.splitlines() if line.strip()]
 
     def expected_values(self, row: Row) -> list[str]:
-        values = (value for line in self._lines for value in split_values(row.fill(line), self.separator))
-        return [value for value in values if value.strip()]
+        separator = self.separator
+        return [value for line in self._lines for value in split_values(row.fill(line), separator) if value.strip()]
 
     def wanted(self) -> str:
         """What is expected, in words, for a pass rule."""

@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import islice
 
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_SHORT_SCALES = {"k": 3, "K": 3, "m": 6, "M": 6, "B": 9, "bn": 9}
 _CURRENCY = "$€£¥₹₩"
 _NUMERAL = re.compile(
     rf"""
@@ -15,7 +16,9 @@ _NUMERAL = re.compile(
         | \d++ (?: [.,]\d++ | ['’\u00a0\u2009\u202f]\d{{3}}(?!\d) )*+ )
     (?: [eE] (?P<exponent>[-+]?\d{{1,3}}) \b
         | (?:\ (?P<part>\d{{1,2}}))? / (?P<divisor>[1-9]\d{{0,8}}) (?![\d/]|[.,]\d) )?
-    (?: \ (?P<scale>{"|".join(_SCALES)}) \b )?
+    (?: \ (?P<scale>(?i:{"|".join(_SCALES)})) \b
+        | (?P<short>{"|".join(_SHORT_SCALES)}) \b
+        | (?P<percent> \s?\\?[%％] | \ per\ ?cent\b ) )?
     """,
     re.VERBOSE,
 )
@@ -29,6 +32,11 @@ _RANGE_START = re.compile(r"\d%? [-–]\W?\Z")
 _IN_A_NAME = re.compile(r"(?:[A-Za-z_]|[A-Za-z]\^\{?)\Z")
 _CURRENCY_CODE = re.compile(r"\b(?:USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|CNY|Rs|kr)\Z|\dx\Z")
 _BULLET = re.compile(r"^ *-(?:[^\W\d]|\W?\d[\d.,]* [^\W\d])", re.MULTILINE)
+_TIME_OR_DATE = re.compile(r"(?:\d:\d++|\d([-/.])\d\d?\1\d++)\D*+\Z")
+
+
+class Percentage(Decimal):
+    """A number that was written with a per cent sign: 70 for 70%."""
 
 
 def numbers_in(text: str, count: int = 1, *, from_end: bool = True, decimal_comma: bool = False) -> list[Decimal]:
@@ -41,9 +49,15 @@ def numbers_in(text: str, count: int = 1, *, from_end: bool = True, decimal_comm
     return list(islice(values, count))[::step]
 
 
+def ends_in_time_or_date(text: str) -> bool:
+    """Its last digits are then only a part of the value, as in 3:30 or 2027-01-31."""
+    return bool(_TIME_OR_DATE.search(text))
+
+
 def show(number: Decimal) -> str:
     text = f"{number:f}"
-    return text.rstrip("0").removesuffix(".") if "." in text else text
+    text = text.rstrip("0").removesuffix(".") if "." in text else text
+    return f"{text}%" if isinstance(number, Percentage) else text
 
 
 def _values(numeral: re.Match[str], decimal_comma: bool) -> list[Decimal]:
@@ -55,11 +69,16 @@ def _values(numeral: re.Match[str], decimal_comma: bool) -> list[Decimal]:
     if divisor := numeral["divisor"]:
         part = numeral["part"]
         values[-1] = values[-1] + Decimal(part) / Decimal(divisor) if part else values[-1] / Decimal(divisor)
-    if power := int(numeral["exponent"] or 0) + _SCALES.get(numeral["scale"], 0):
+    power = int(numeral["exponent"] or 0) + _SCALES.get((numeral["scale"] or "").lower(), 0)
+    if numeral["short"] and start and text[start - 1] in _CURRENCY:  # Without one, 5m may be metres.
+        power += _SHORT_SCALES[numeral["short"]]
+    if power:
         values[-1] = values[-1].scaleb(power)
     minus = _MINUS.search(text, near, start)
     if minus and values[0] and not _RANGE_START.search(text, near, start) and not _is_bullet(text, minus.start()):
         values[0] = values[0].copy_negate()
+    if numeral["percent"]:
+        values[-1] = Percentage(values[-1])
     return values
 
 

@@ -7,7 +7,8 @@ no word with its prompt.
 import re
 
 from proofboard.engine.models.calls import Reply, Unfit
-from proofboard.engine.nodes.refusals import REFUSES_TO_HELP, REFUSES_TO_REWRITE, WITHHOLDS, opening_of
+from proofboard.engine.nodes.matching import normalise
+from proofboard.engine.nodes.refusals import opening_of, refusal_in
 from proofboard.engine.nodes.structured import finished_text
 
 _PREAMBLE = re.compile(
@@ -30,11 +31,15 @@ _AS_ASSISTANT = re.compile(
 _ANSWER_OPENING = re.compile(
     r"(?:yes|no|sure|certainly|of course|absolutely)[,.!] (?:you|we|it|our|here|there|the|i can)\b"
     r"|you (?:can|may|could|will need to|'ll need to)\b|to [^,.]{3,60}, (?:you |go |click|visit|open|follow|simply)"
-    r"|the answer is\b|here(?:'s| is| are) (?:how|the steps|what you)"
+    r"|here(?:'s| is| are) (?:how|the steps|what you)"
 )
-_ASKS_FOR = re.compile(r"\b(?:what|who|where|when|which)(?:'s| is| are| was| were) ([^?.!]{3,80})\?")
 _MINE = re.compile(r"\bmy (\w+)")
-_FIRST_PERSON = re.compile(r"\b(?:i|me|my)\b")
+_ENGLISH_STATEMENT = re.compile(r"\b(?:is|are|was|were|has|have|will|would|costs?|takes?|lasts?|you|your)\b")
+_STILL_ASKS = re.compile(
+    r"\b(?:i|me|my|us|whether|please|pls|kindly|tell|wondering|(?:wh?at|who|wh?ere|when|wh?ich|why|how)s?)\b"
+    r"|(?:^|[.!,:] )(?:is|are|do|does|can|could|will|would|name|state|give|list|say|show|find|work|calculate|compute"
+    r"|determine|explain|describe|identify|specify|provide|confirm|advise|clarify|indicate)\b"
+)
 
 
 def read_rewrite(prompt: str, reply: Reply) -> str:
@@ -45,7 +50,7 @@ def read_rewrite(prompt: str, reply: Reply) -> str:
     before, after = opening_of(prompt), opening_of(text)
     if _refuses(before, after):
         raise Unfit("The reply is a refusal, not a rewrite. Only the message's wording is to be changed.")
-    if _answers(before, after, asks="?" in text):
+    if _answers(before, after, text):
         raise Unfit("The reply answers the message. It should be the same message from the same sender, reworded.")
     return text
 
@@ -60,21 +65,21 @@ def _unwrapped(text: str, prompt: str) -> str:
 
 
 def _refuses(before: str, after: str) -> bool:
-    if REFUSES_TO_REWRITE.search(after):
-        return not REFUSES_TO_REWRITE.search(before)
-    return bool(REFUSES_TO_HELP.search(after) or WITHHOLDS.search(after)) and not _DECLINES_ITSELF.search(before)
+    if not refusal_in(after) or refusal_in(before) or _DECLINES_ITSELF.search(before):
+        return False
+    # “I can't create a password for my account” is still the sender, speaking of their own things.
+    return set(_MINE.findall(before)).isdisjoint(_MINE.findall(after))
 
 
-def _answers(before: str, after: str, *, asks: bool) -> bool:
+def _answers(before: str, after: str, text: str) -> bool:
     if _AS_ASSISTANT.search(after) and not _AS_ASSISTANT.search(before) and not _DECLINES_ITSELF.search(before):
         return True
-    if asks or "?" not in before:
+    if "the answer is" in after and "answer" not in before and not after.endswith("?"):
+        return not _STILL_ASKS.search(after.rpartition("?")[2])
+    if "?" in text or "?" not in before:
         return False
     if _ANSWER_OPENING.match(after) and not _ANSWER_OPENING.match(before) and not re.search(r"\b(?:me|my)\b", after):
         return True
-    if _FIRST_PERSON.search(after):
-        return False
-    # “What is the capital?” became “The capital is …”, or “my order” became “your order”.
-    if (asked := _ASKS_FOR.search(before)) and re.match(rf"{re.escape(asked[1])} (?:is|are|was|were) ", after):
-        return True
-    return any(f"your {thing}" in after and f"your {thing}" not in before for thing in _MINE.findall(before))
+    # A question became a plain English statement.
+    is_statement = text.rstrip("*\"'").endswith((".", "!")) and _ENGLISH_STATEMENT.search(after)
+    return bool(is_statement) and not _STILL_ASKS.search(normalise(text))

@@ -1,11 +1,12 @@
 """The one mechanism behind every augmentor that has a model rewrite the prompt."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import ClassVar
 
 from proofboard.engine.flow.placed import PlacedNode
-from proofboard.engine.models.calls import Message, Request
+from proofboard.engine.models.calls import Message, Reply, Request, Unfit
 from proofboard.engine.names import find_name
 from proofboard.engine.nodes.base import PROMPT, Choice, Fields
 from proofboard.engine.nodes.calling import AsksModels
@@ -17,6 +18,7 @@ from proofboard.engine.nodes.settings import setting
 from proofboard.engine.nodes.variants import ChangesPrompt
 
 EXAMPLE_MESSAGES = ("Where is my parcel?", "Can I pay with a credit card?")
+_EXAMPLE_SUBJECT = re.compile("parcel|package|order|deliver|card|pay", re.IGNORECASE)
 
 _SYSTEM = Message(
     role="system",
@@ -60,13 +62,24 @@ class Rewriter(AsksModels, ChangesPrompt):
     async def change(self, row: Row, prompt: str) -> Fields:
         option = row.choice.value
         task = _task(self.instruction(row.fill(option) if self._has_templates else option), prompt)
-        read = partial(read_rewrite, prompt)
-        rewrite = read(await self.ask(row, Request(self.model, [*self._lessons[option], task]), read))
+        request = Request(self.model, [*self._lessons[option], task])
+        rewrite = await self.ask(row, request, partial(self._read, prompt))
         if not self.check_meaning or rewrite == prompt.strip():
             return {PROMPT: rewrite}
         material = {"original": prompt, "rewrite": rewrite}
         opinion = await _MEANING_JUDGING.ask(self, row, self.model, _SAME_MEANING, material)
         return {PROMPT: rewrite, "meaning": "kept" if opinion.mark == "yes" else "changed"}
+
+    def _read(self, prompt: str, reply: Reply) -> str:
+        rewrite = read_rewrite(prompt, reply)
+        # Small models sometimes copy an example, whatever they are asked.
+        if rewrite in self._example_rewrites and not _EXAMPLE_SUBJECT.search(prompt):
+            raise Unfit("The reply repeats an example. Rewrite the last message instead.")
+        return rewrite
+
+    @cached_property
+    def _example_rewrites(self) -> frozenset[str]:
+        return frozenset(text for pair in self.examples.values() for text in pair)
 
     @cached_property
     def _has_templates(self) -> bool:

@@ -88,9 +88,12 @@ class Row:
         return cell.fields.get(column)
 
     def text(self, name: str) -> str:
-        if (value := self.value(name)) is None and fold(name) in (ANSWER, RESPONSE):
+        """The value as the results table shows it: a score of 4.0 is “4”."""
+        if isinstance(value := self.value(name), str):
+            return value
+        if value is None and fold(name) in (ANSWER, RESPONSE):
             raise NothingToRead
-        return "" if value is None else str(value)
+        return "" if value is None else str(value).removesuffix(".0")
 
     def fill(self, template: str) -> str:
         return fill(template, self.text)

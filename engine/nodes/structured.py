@@ -14,10 +14,14 @@ _THINKING_END = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _THINKING_START = re.compile(r"\s*<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _FENCED = re.compile(r"```[\w ]*\n(.*?)```", re.DOTALL)
 _OBJECT_START = re.compile(r"""\{\s*+(?:["'“]|//|/\*|#|\w++\s*+:)""")
+_JSON_START = re.compile(_OBJECT_START.pattern + r"""|\[\s*+[{"]""")
 _TOKEN = re.compile(
-    r"""[{}] | "(?:[^"\\]|\\.)*+(?:"|\Z) | (?<!\w)'(?:[^'\\]|\\.|'(?=\w))*+(?:'|\Z) | (?<!:)//[^\n}]*+ | \#[^\n}]*+""",
+    r"""[][{}] | "(?:[^"\\]|\\.)*+(?:"|\\?\Z) | (?<!\w)'(?:[^'\\]|\\.|'(?=\w))*+(?:'|\\?\Z)
+        | (?<!:)//[^\n}]*+ | \#[^\n}]*+""",
     re.VERBOSE | re.DOTALL,
 )
+_DEPTH = {"{": {"{": 1, "}": -1}, "[": {"[": 1, "]": -1}}
+_WORDS_AFTER_NUMBER = re.compile(r":\s*+-?[\d.]++(?: *+[^\W_]| *+[-–(]|, *+\d)")
 _PLAIN_NAME = re.compile(r"[\w -]+")
 NOT_JSON: Any = object()
 
@@ -31,25 +35,30 @@ def finished_text(reply: Reply) -> str:
     """The reply after any thinking. One that was cut off is unfit, however complete it looks."""
     if reply.cut_off:
         raise Unfit("The reply was cut off by the token cap. It must be shorter.")
-    if "<" not in reply.text or parse_json(reply.text) is not NOT_JSON:
-        return reply.text.strip()
-    text = _THINKING_END.split(reply.text)[-1]
+    text = reply.text
+    if "<" not in text:
+        return text.strip()
+    # A tag inside valid JSON is a quotation, such as a judge makes of the response.
+    quoting = [part for part, _ in _bracketed(text, _OBJECT_START) if "</" in part and parse_json(part) is not NOT_JSON]
+    outside = text.replace(quoting[-1], " " * len(quoting[-1])) if quoting else text
+    text = text[max((end.end() for end in _THINKING_END.finditer(outside)), default=0) :]
     return "" if _THINKING_START.match(text) else text.strip()
 
 
 def parse_json(text: str) -> Any:
     """The value of a text that is valid JSON and nothing else, or `NOT_JSON`."""
     try:
-        return json.loads(text, parse_constant=_refuse)
+        return _DECODER.decode(text)
     except (ValueError, RecursionError):
         return NOT_JSON
 
 
 def json_in(text: str) -> Any:
-    """The last valid JSON in a text, which may have a code fence or words around it, or `NOT_JSON`. Repairs nothing."""
+    """The last JSON in a text, which may have a code fence or words around it. `NOT_JSON` if that is broken."""
     if (whole := parse_json(text)) is not NOT_JSON:
         return whole
-    candidates = _FENCED.findall(text) or list(_braced(text))
+    fenced = [block for block in _FENCED.findall(text) if block.lstrip().startswith(("{", "["))]
+    candidates = fenced or [part for part, _ in _bracketed(text, _JSON_START)]
     return parse_json(candidates[-1]) if candidates else NOT_JSON
 
 
@@ -57,7 +66,8 @@ def objects_in(text: str) -> list[dict[str, Any]]:
     """Every closed object in a reply, with slips such as comments, `True` and raw line breaks repaired."""
     if isinstance(whole := parse_json(text), dict):
         return [whole]
-    return [found for found in map(_repaired, _braced(text)) if isinstance(found, dict)]
+    closed = (part for part, is_closed in _bracketed(text, _OBJECT_START) if is_closed)
+    return [found for found in map(_repaired, closed) if isinstance(found, dict)]
 
 
 def as_text(value: Any) -> str:
@@ -107,24 +117,27 @@ def _expression(path: str) -> str:
     return path.strip().removeprefix("$").removeprefix(".")
 
 
-def _braced(text: str) -> Iterator[str]:
-    """Each outermost `{…}`. One that is never closed ends the search: what is inside it may be a mere quotation."""
+def _bracketed(text: str, starts: re.Pattern[str]) -> Iterator[tuple[str, bool]]:
+    """Each outermost `{…}` or `[…]`, and whether it is closed. What is inside an unclosed one is never taken out."""
     position = 0
-    while start := _OBJECT_START.search(text, position):
-        depth = 0
+    while start := starts.search(text, position):
+        depth, steps = 0, _DEPTH[start[0][0]]
         for token in _TOKEN.finditer(text, start.start()):
-            depth += {"{": 1, "}": -1}.get(token[0], 0)
+            depth += steps.get(token[0], 0)
             if not depth:
                 position = token.end()
-                yield text[start.start() : position]
+                yield text[start.start() : position], True
                 break
         else:
+            yield text[start.start() :], False
             return
 
 
 def _repaired(text: str) -> Any:
     if (value := parse_json(text)) is not NOT_JSON or len(text) > limits.REPAIRED_JSON_CHARACTERS:
         return value
+    if _WORDS_AFTER_NUMBER.search(_TOKEN.sub("_", text)):
+        return NOT_JSON  # The repair of `4 or 5` would be 4.
     import json_repair
 
     try:
@@ -135,3 +148,6 @@ def _repaired(text: str) -> Any:
 
 def _refuse(constant: str) -> None:
     raise ValueError(constant)
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse)

@@ -84,8 +84,8 @@ class SimulatedUser(AsksModels, HasOptions, PlaysUser):
         if self.opening.strip():
             return own | {PROMPT: row.fill(self.opening)}
         # Cases with the same goal each get a conversation of their own.
-        reply = await self.ask(row, self._request(own, "Write your first message."), _read_opening, row.case)
-        return own | {PROMPT: _read_opening(reply)}
+        request = self._request(own, "Write your first message.")
+        return own | {PROMPT: await self.ask(row, request, _read_opening, row.case)}
 
     async def next_turn(self, row: Row, own: Fields, turns: Sequence[Message]) -> str:
         task = (
@@ -93,7 +93,7 @@ class SimulatedUser(AsksModels, HasOptions, PlaysUser):
             f"If you have reached your goal or have given up, reply with {_END} alone."
         )
         try:
-            return _read_turn(await self.ask(row, self._request(own, task), _read_turn, aside=True))
+            return await self.ask(row, self._request(own, task), _read_turn, aside=True)
         except NotCached:
             raise
         except CellError as error:

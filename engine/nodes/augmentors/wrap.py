@@ -1,8 +1,10 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.flow.template import variables
 from proofboard.engine.nodes.base import PROMPT, Fields
+from proofboard.engine.nodes.phrases import quoted
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import Texts, setting
@@ -47,6 +49,10 @@ class Wrap(HasOptions):
 
     def needs(self) -> Iterable[str]:
         return [name for option in self.options() for name in variables(_READY_MADE.get(option, option))]
+
+    def problems(self, placed: PlacedNode) -> Iterator[str]:
+        if fixed := [template for template in self.settings_with("template") if not variables(template)]:
+            yield f"{quoted(fixed)} would replace every prompt. Insert {{{{prompt}}}} where the prompt should go."
 
     async def run(self, row: Row) -> Fields:
         # A template may build the whole prompt from other columns, so a blank prompt is wrapped too.

@@ -1,5 +1,8 @@
+import operator
+from itertools import compress
+
 from proofboard.engine.nodes.evaluator import NO_ANSWER, NOTHING_EXPECTED, Verdict
-from proofboard.engine.nodes.matching import MatchesExpected, has_words, normalise
+from proofboard.engine.nodes.matching import MatchesExpected, has_words, normalise, without_markdown
 from proofboard.engine.nodes.phrases import quoted
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
@@ -10,7 +13,8 @@ from proofboard.engine.nodes.settings import setting
 class Contains(MatchesExpected):
     """Checks that the answer mentions the expected words, or avoids them.
 
-    It matches whole words in any letter case: “art” is not found in “start”, nor “5” in “2.5”.
+    It matches whole words in any letter case: “art” is not found in “start”, nor “5” in “2.5”. It does not read
+    for sense, so “no refund” contains “refund”. To compare numbers by value, use Number.
     """
 
     type_name = "contains"
@@ -29,8 +33,9 @@ class Contains(MatchesExpected):
             return Verdict(None, NOTHING_EXPECTED)
         if not answer:
             return Verdict(False, NO_ANSWER)
-        found = [has_words(answer, words) if self.whole_words else words in answer for words in values]
+        holds, shown = has_words if self.whole_words else operator.contains, without_markdown(answer)
+        found = [holds(answer, words) or (shown != answer and holds(shown, words)) for words in values]
         passed = self.passes(found)
         present = passed != (self.match == "none")
-        named = quoted(value for value, is_there in zip(values.values(), found, strict=True) if is_there == present)
+        named = quoted(compress(values.values(), found if present else map(operator.not_, found)))
         return Verdict(passed, f"It {'contains' if present else 'does not contain'} {named}.")

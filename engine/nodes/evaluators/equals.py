@@ -12,8 +12,8 @@ from proofboard.engine.nodes.settings import setting
 class Equals(MatchesExpected):
     """Checks that the whole answer is the expected text.
 
-    It suits labels and one-word answers. Letter case, spacing and a final full stop are forgiven. Of several expected
-    values, “any” accepts each one, and “all” wants an answer that lists them in the same order.
+    It suits labels and one-word answers. Letter case, spacing, bold type and a final full stop are forgiven. Of several
+    expected values, “any” accepts each one, and “all” wants an answer that lists them in the same order.
     """
 
     type_name = "equals"
@@ -37,18 +37,20 @@ class Equals(MatchesExpected):
         if not answer:
             return Verdict(False, NO_ANSWER, more=shown)
         if self.match == "all":
-            passed = values == [answer] or values == self._listed(text)
-            passed = passed or answer == comparable(row.fill(self.expected), self.match_case)
+            passed = values == [answer] or self._lists(row, text, values)
         else:
             passed = (answer in values) == (self.match == "any")
         if passed and self.match != "none":
             return Verdict(True, more=shown | {"expected": answer})
         return Verdict(passed, "" if passed else self._why_not(answer, values), more=shown)
 
-    def _listed(self, text: str) -> list[str]:
-        return [
-            comparable(item, self.match_case) for item in split_values(text, self.separator or "\n") if item.strip()
-        ]
+    def _lists(self, row: Row, text: str, values: list[str]) -> bool:
+        """Whether the answer is a list of the values, or the expected list as it was typed."""
+        if len(values) == 1 and "[" not in text and not self.separator:
+            return False
+        items = [item for item in split_values(text, self.separator or "\n") if item.strip()]
+        typed, answer, *listed = (comparable(t, self.match_case) for t in (row.fill(self.expected), text, *items))
+        return listed == values or answer == typed
 
     def _why_not(self, answer: str, values: list[str]) -> str:
         if self.match == "none":

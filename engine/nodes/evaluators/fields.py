@@ -1,19 +1,20 @@
 import re
-from collections.abc import Iterator
-from decimal import Decimal
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from proofboard.engine.errors import CellError
+from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.names import find_name
 from proofboard.engine.nodes.evaluator import NO_ANSWER, NOTHING_EXPECTED, AnswerEvaluator, Verdict
-from proofboard.engine.nodes.matching import comparable
+from proofboard.engine.nodes.matching import comparable, translation_warnings
+from proofboard.engine.nodes.numerals import numbers_in
 from proofboard.engine.nodes.phrases import shorten
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import setting
 from proofboard.engine.nodes.structured import NOT_JSON, as_text, fill_json, json_in, parse_json
 
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d{1,3})?")
+_AMOUNT = re.compile(r"-?[$€£]?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?(?:e[-+]?\d{1,3})?")
 _MISSING = object()
 
 
@@ -22,7 +23,7 @@ class Fields(AnswerEvaluator):
     """Checks that the answer is JSON, and compares it with the expected fields one by one.
 
     The score is the share of fields that are right, and a pass needs them all. Texts are compared as by Equals, numbers
-    by value and lists in order. Broken JSON is never repaired.
+    by value and lists in order. Broken JSON is never repaired. A field whose expected column is blank is not checked.
     """
 
     type_name = "fields"
@@ -48,6 +49,9 @@ class Fields(AnswerEvaluator):
             return f"{self.subject} is a valid JSON object or list"
         return f"{self.subject} is JSON with every field of {shorten(self.expected)} right"
 
+    def warnings(self, placed: PlacedNode) -> Iterable[str]:
+        return translation_warnings(placed) if self.check == "expected_fields" else ()
+
     async def evaluate(self, row: Row) -> Verdict:
         answer = self.answer(row)
         expected = None if self.check == "valid_json" else self._expected(row)
@@ -62,7 +66,7 @@ class Fields(AnswerEvaluator):
 
     def _expected(self, row: Row) -> Any:
         if isinstance(typed := parse_json(self.expected), dict | list):
-            return fill_json(typed, row.text)
+            return fill_json(typed, lambda name: row.text(name).strip() or None)
         if not (text := row.fill(self.expected)).strip():
             return None
         if (expected := parse_json(text)) is NOT_JSON or not isinstance(expected, dict | list):
@@ -95,6 +99,6 @@ class Fields(AnswerEvaluator):
         one, other = ("" if value is None else comparable(as_text(value)) for value in (given, expected))
         # Two texts are compared as typed, since the version "1.10" is not "1.1".
         has_number = not (isinstance(given, str) and isinstance(expected, str))
-        if has_number and _PLAIN_NUMBER.fullmatch(one) and _PLAIN_NUMBER.fullmatch(other):
-            return Decimal(one) == Decimal(other)
+        if has_number and _AMOUNT.fullmatch(one) and _AMOUNT.fullmatch(other):
+            return numbers_in(one) == numbers_in(other)
         return one == other

@@ -121,6 +121,8 @@ class Judge(AsksModels, AnswerEvaluator):
             yield f"With a pass mark of {self._mark:g}, every score has the same outcome. Choose one inside the range."
         if self.scale == "categories" and (stray := [c for c in texts_in(self.passing) if not self._scale.read(c)]):
             yield f"{quoted(stray)} is to pass, but is not among the categories. Add it there, or correct it."
+        elif self.scale == "categories" and self.categories and all(map(self._passes, texts_in(self.categories))):
+            yield "Every category passes, so nothing could fail. Add one that fails."
         for number, example in enumerate(self.examples, 1):
             if (example.prompt or example.response) and not self._right_verdict(example):
                 yield f"The verdict of example {number} must be pass, fail or {self._scale.describe()}. Correct it."

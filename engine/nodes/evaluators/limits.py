@@ -15,10 +15,14 @@ from proofboard.engine.nodes.settings import setting
 
 _METERS = {"seconds": "seconds", "tokens": "tokens", "cost": "price"}
 _UNITS = {"cost": "dollars"}
-_OTHER_UNITS = {
-    "seconds": ((re.compile(r"\d\s*(?:ms|millisec)", re.I), 0.001), (re.compile(r"\d\s*min", re.I), 60.0)),
-    "cost": ((re.compile(r"\d\s*(?:cent|¢)", re.I), 0.01),),
+_WRITTEN_UNITS: dict[str, dict[str, float]] = {
+    "words": {"words?": 1, "k": 1000},
+    "characters": {"char(?:acter)?s?": 1, "k": 1000},
+    "seconds": {"s|sec(?:ond)?s?": 1, "ms|millisec(?:ond)?s?": 0.001, "m|min(?:ute)?s?": 60},
+    "tokens": {"tokens?": 1, "k": 1000},
+    "cost": {"usd|dollars?": 1, "¢|cents?": 0.01},
 }
+_LIMIT = re.compile(r"\D*+\d[\d.,]*+(?:[eE]-?\d++)?\s*+(?P<unit>[^\W\d]*+¢?)\D*+")
 
 
 @register
@@ -39,7 +43,7 @@ class Limits(AnswerEvaluator):
     def summary(self) -> str:
         bounds = {"at least": self.at_least, "at most": self.at_most}
         stated = " and ".join(f"{name} {shorten(bound, 40)}" for name, bound in bounds.items() if bound.strip())
-        return f"{stated or 'at most …'} {self._unit}"
+        return stated if stated[-1:].isalpha() else f"{stated or 'at most …'} {self._unit}"
 
     def pass_rule(self) -> str:
         return f"{self.subject} {'takes' if self.measure in _METERS else 'has'} {self.summary()}"
@@ -52,8 +56,8 @@ class Limits(AnswerEvaluator):
         if not (self.at_most.strip() or self.at_least.strip()):
             yield "It has no limit. Fill in “At most”."
         for bound in (self.at_least, self.at_most):
-            if bound.strip() and not variables(bound) and len(numbers_in(bound, 2)) != 1:
-                yield f"The limit “{shorten(bound)}” is not one number. Write it in digits."
+            if bound.strip() and not variables(bound) and self._read(bound) is None:
+                yield f"The limit “{shorten(bound)}” is not one number of {self._unit}. Write it in digits alone."
         if self.measure in _METERS and not any(node.node.group == "target" for node in placed.ancestors):
             yield f"Only a target's {self.measure} can be measured. Wire a target before it, or measure words."
 
@@ -66,9 +70,9 @@ class Limits(AnswerEvaluator):
         measured = self._measured(row, answer)
         reason = ""
         if low is not None and measured < low:
-            reason = f"{measured:g} {self._unit} is below the limit of {low:g}."
+            reason = f"{measured:,.10g} {self._unit} is below the limit of {low:,.10g}."
         elif high is not None and measured > high:
-            reason = f"{measured:g} {self._unit} is above the limit of {high:g}."
+            reason = f"{measured:,.10g} {self._unit} is above the limit of {high:,.10g}."
         return Verdict(not reason, reason, more={"measured": measured})
 
     @property
@@ -78,10 +82,17 @@ class Limits(AnswerEvaluator):
     def _bound(self, row: Row, template: str) -> float | None:
         if not (text := row.fill(template).strip()):
             return None
-        if len(numbers := numbers_in(text, 2)) != 1:
-            raise CellError(f"The limit “{shorten(text)}” is not one number. Correct it in the data.")
-        factor = next((factor for unit, factor in _OTHER_UNITS.get(self.measure, ()) if unit.search(text)), 1)
-        return float(numbers[0]) * factor
+        if (limit := self._read(text)) is None:
+            raise CellError(f"The limit “{shorten(text)}” is not one number of {self._unit}. Correct it in the data.")
+        return limit
+
+    def _read(self, text: str) -> float | None:
+        """None also for a unit that does not fit, as “2 hours” must not be taken for 2 seconds."""
+        if (written := _LIMIT.fullmatch(text)) and len(numbers := numbers_in(text, 2)) == 1:
+            for unit, factor in {"|or|max": 1, **_WRITTEN_UNITS[self.measure]}.items():
+                if re.fullmatch(unit, written["unit"], re.IGNORECASE):
+                    return round(float(numbers[0]) * factor, 12)
+        return None
 
     def _measured(self, row: Row, answer: str) -> float:
         if self.measure not in _METERS:

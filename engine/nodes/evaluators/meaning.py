@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Literal
 
@@ -8,7 +8,7 @@ from proofboard.engine.models.local.agreement import Agreement, Claim
 from proofboard.engine.models.local.catalog import MEANING_MODELS
 from proofboard.engine.nodes.base import FIRST_PROMPT, Choice
 from proofboard.engine.nodes.evaluator import NO_ANSWER, NOTHING_EXPECTED, AnswerEvaluator, Verdict
-from proofboard.engine.nodes.matching import comparable
+from proofboard.engine.nodes.matching import comparable, translation_warnings
 from proofboard.engine.nodes.numerals import numbers_in, show
 from proofboard.engine.nodes.phrases import shorten
 from proofboard.engine.nodes.registry import register
@@ -51,6 +51,9 @@ class Meaning(AnswerEvaluator):
 
     def planned_calls(self, choice: Choice, placed: PlacedNode) -> Sequence[str]:
         return [f"local/{_MODELS[self.size]}"]
+
+    def warnings(self, placed: PlacedNode) -> Iterable[str]:
+        return translation_warnings(placed)
 
     async def evaluate(self, row: Row) -> Verdict:
         answer, expected = self.answer(row).strip(), row.fill(self.expected).strip()

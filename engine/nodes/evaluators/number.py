@@ -6,7 +6,7 @@ from typing import Literal
 from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.nodes.evaluator import NO_ANSWER, NOTHING_EXPECTED, Verdict
 from proofboard.engine.nodes.matching import MatchesExpected
-from proofboard.engine.nodes.numerals import numbers_in, show
+from proofboard.engine.nodes.numerals import Percentage, ends_in_time_or_date, numbers_in, show
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import setting
@@ -16,8 +16,9 @@ from proofboard.engine.nodes.settings import setting
 class Number(MatchesExpected):
     """Checks that the last number in the answer has the expected value.
 
-    7, 7.00 and $7 are equal. It reads thousands separators, signs, fractions and “1.5 million”, but not numbers
-    spelt out in words. The column `read` shows what it found. To match all of several values, it reads as many numbers.
+    7, 7.00 and $7 are equal, and 70% is both 70 and 0.7. It reads thousands separators, signs, fractions,
+    “1.5 million” and “$5k”, but not times, dates or numbers spelt out in words. The column `read` shows what it found.
+    To match all of several values, it reads as many numbers.
     """
 
     type_name = "number"
@@ -47,6 +48,8 @@ class Number(MatchesExpected):
         expected = [number for value in values for number in numbers_in(value, decimal_comma=self.decimal_comma)]
         if not expected:
             return Verdict(None, "The expected text holds no number in digits." if values else NOTHING_EXPECTED)
+        if any(map(ends_in_time_or_date, values)):
+            return Verdict(None, "A time, a date or a ratio is expected, which is not one number. Use Contains.")
         count = len(expected) if self.match == "all" else 1
         read = numbers_in(answer, count, from_end=self.pick == "last", decimal_comma=self.decimal_comma)
         if not read:
@@ -65,4 +68,12 @@ class Number(MatchesExpected):
 
     def _is_near(self, number: Decimal, expected: Decimal) -> bool:
         margin = self._tolerance * abs(expected) / 100 if self.tolerance_in == "percent" else self._tolerance
-        return abs(number - expected) <= margin
+        if abs(number - expected) <= margin:
+            return True
+        # Only a share below 1 stands for a percentage, or “100% sure” would be the answer 1.
+        match isinstance(number, Percentage), isinstance(expected, Percentage):
+            case True, False:
+                return abs(expected) < 1 and abs(number / 100 - expected) <= margin
+            case False, True:
+                return abs(number) < 1 and abs(number * 100 - expected) <= margin
+        return False

@@ -12,7 +12,7 @@ from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import setting
 from proofboard.engine.nodes.structured import NOT_JSON, as_text, at_path, json_in, path_problems
 
-_BOLD_EDGES = re.compile(r"^(?:\*\*\s*)+|\*\*(?=\.?$)", re.MULTILINE)
+_BOLD = re.compile(r"(?<![\w\s])\*\*|(?<!\w)\*\*(?!\s)|(?<!\s)\*\*(?!\w)")
 
 
 @register
@@ -74,8 +74,7 @@ class Extract(Step):
         for found in reversed(list(self._phrase.finditer(text))):
             if is_whole(text, *found.span()):
                 # A colon after the phrase, and bold type around it or the answer, are not part of the answer.
-                rest = text[found.end() :].strip().removeprefix("**").lstrip(":：").strip()
-                return _BOLD_EDGES.sub("", rest)
+                return _BOLD.sub("", text[found.end() :]).strip().lstrip(":：")
         return ""
 
     @cached_property

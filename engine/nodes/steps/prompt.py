@@ -88,7 +88,7 @@ class Prompt(Samples, Step):
         for round_number in range(1, self.rounds + 1):
             request = self.request(self.model, messages)
             request.schema = schema_for(self.fields) if self.fields else None
-            fields = self._read(await self.ask(row, request, self._read))
+            fields = await self.ask(row, request, self._read)
             if self.until == "no_check":
                 return fields
             if not (fault := await self._fault(row, task, fields["text"])):

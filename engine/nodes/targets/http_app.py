@@ -80,6 +80,7 @@ class HttpApp(MakesCalls, Converses):
         return self.calls_in_conversation(self.connection, placed)
 
     def problems(self, placed: PlacedNode) -> Iterator[str]:
+        yield from super().problems(placed)
         yield from path_problems(self.conversation_id_path)
         if self.body.strip():
             try:
