@@ -57,9 +57,6 @@ def read_examples(run: Run, evaluator: str, ids: list[int]) -> dict[int, Example
     return {row: Example(row, *map(_shortened, values)) for row, values in table.read_rows(run, names, ids).items()}
 
 
-_read = read_examples
-
-
 def _shortened(value: object) -> str:
     text = "" if value is None else str(value)
     return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]} […cut]"

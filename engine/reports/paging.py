@@ -47,8 +47,8 @@ class Page:
     headings: list[str]
     columns: list[str]
     """The run's column under each heading. The two differ only where targets are side by side."""
-    ids: list[int]
-    """The row that each line opens."""
+    ids: list[list[int]]
+    """For each line, the row that each of its cells opens."""
     rows: list[Values]
 
 
@@ -79,9 +79,10 @@ def page(run: Run, view: View, found: Found) -> Page:
         sides = SideBySide(run.layout)
         leading = _in_order(run, view, found, 0, (first + PAGE_ROWS) * sides.width)
         ids = list(islice(sides.one_of_each(leading), first, first + PAGE_ROWS))
-        return Page(sides.headings(names), sides.columns(names), ids, list(sides.lines(run, names, ids)))
+        opened = [sides.rows_under(names, row) for row in ids]
+        return Page(sides.headings(names), sides.columns(names), opened, list(sides.lines(run, names, ids)))
     by_id = read_rows(run, names, _in_order(run, view, found, first, first + PAGE_ROWS))
-    return Page(names, names, list(by_id), list(by_id.values()))
+    return Page(names, names, [[row] * len(names) for row in by_id], list(by_id.values()))
 
 
 def _find_in(run: Run, view: View, span: range) -> tuple[NDArray[np.int64], list[int]]:

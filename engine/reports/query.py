@@ -12,7 +12,9 @@ from proofboard.engine.reports.view import Filter, View
 from proofboard.engine.runs.schema import MAIN_COLUMNS, StoredLayout
 from proofboard.engine.runs.store import Run
 
-_PARTICULARS = re.compile(r"(?<=“)[^”]{25,}(?=”)|\b(?=[\w-]*\d)\w[\w-]{19,}|\b\d+\.\d+(?=\s?m?s)|\d[\d,]{3,}")
+_PARTICULARS = re.compile(
+    r"(?<=“)[^”]{25,}(?=”)|(?<![\w/.-])(?=[\w-]*\d)\w[\w-]{19,}|\b\d+\.\d+(?=\s?m?s)|(?<!-)\d[\d,]{3,}"
+)
 _SAME_LETTER = {"σ": "ς"}
 
 

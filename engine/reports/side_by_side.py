@@ -44,27 +44,31 @@ class SideBySide:
 
     def columns(self, names: Sequence[str]) -> list[str]:
         shared, own = self._split(names)
-        return shared + own * self.width
+        return [*shared, *(name for name in own for _ in self.targets)]
 
     def headings(self, names: Sequence[str]) -> list[str]:
         shared, own = self._split(names)
-        return [*shared, *(f"{name} [{target}]" for target in self.targets for name in own)]
+        return [*shared, *(f"{name} [{target}]" for name in own for target in self.targets)]
 
     def lines(self, run: Run, names: Sequence[str], rows: Iterable[int]) -> Iterator[list[Any]]:
         shared, own = self._split(names)
         selected = ", ".join(column_sql(run, name) for name in [*shared, *own]) or "NULL"
         query = f"SELECT {selected} FROM rows WHERE id = ?"
         for row in rows:
-            line = row % len(self._sets)
-            beside = {
-                target: run.db.execute(query, (row - line + index,)).fetchone()
-                for target, index in self._sets[line].items()
-            }
-            values = list(next(filter(None, beside.values()), [None] * len(shared))[: len(shared)])
-            for target in self.targets:
-                found = beside.get(target)
-                values += found[len(shared) : len(shared) + len(own)] if found else [None] * len(own)
-            yield values
+            beside = [run.db.execute(query, (other,)).fetchone() for other in self._beside(row)]
+            values = list(next(filter(None, beside), [None] * len(shared))[: len(shared)])
+            yield values + [found and found[len(shared) + place] for place in range(len(own)) for found in beside]
+
+    def rows_under(self, names: Sequence[str], row: int) -> list[int]:
+        """For each heading, the row that its cell on this row's line comes from."""
+        shared, own = self._split(names)
+        return [row] * len(shared) + [row if other is None else other for other in self._beside(row)] * len(own)
+
+    def _beside(self, row: int) -> list[int | None]:
+        """For each target."""
+        line = row % len(self._sets)
+        lines = self._sets[line]
+        return [row - line + lines[target] if target in lines else None for target in self.targets]
 
     def _split(self, names: Sequence[str]) -> tuple[list[str], list[str]]:
         shared = [name for name in names if name not in self._own and name != "target"]

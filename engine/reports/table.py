@@ -47,13 +47,12 @@ def usual_columns(run: Run, view: View) -> tuple[str, ...]:
     }
     names = [name for name in MAIN_COLUMNS if applies.get(name, True)]
     names += [f"{node.name}.{node.columns[0]}" for node in layout.nodes if node.group == "step"]
+    names += [f"{node.name}.error" for node in layout.nodes if view.shows_errors and _has_errors(run, node.id)]
     for node in evaluators:
         names.append(f"{node.name}.outcome")
         names += [f"{node.name}.score"] if node.score_range != (0, 1) else []
         names += [f"{node.name}.result"] if node.contest else []
-    if view.shows_errors:
-        names += [f"{node.name}.error" for node in layout.nodes if _has_errors(run, node.id)]
-    elif len(evaluators) == 1 and not view.side_by_side:
+    if len(evaluators) == 1 and not (view.side_by_side or view.shows_errors):
         names.append(f"{evaluators[0].name}.reason")
     names += [view.selection.column or "", *(one.column for one in view.filters), view.sort]
     return tuple(name for name in dict.fromkeys(names) if name in layout.columns)

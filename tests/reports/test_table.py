@@ -1,3 +1,6 @@
+from dataclasses import replace
+from urllib.parse import urlencode
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,6 +18,10 @@ from tests.support.provider import error, prompt_of
 
 def page_of(run, view):
     return paging.page(run, view, paging.find(run, view))
+
+
+def ids_of(page):
+    return [line[0] for line in page.ids]
 
 
 def responses(run, **parts):
@@ -36,8 +43,8 @@ def test_sorting_covers_the_whole_run_and_pages_do_not_overlap(answered):
     run = answered(*(str(n % 60) for n in range(120)))
     pages = [page_of(run, View(sort="response", descending=True, page=number)) for number in (1, 2, 3, 4)]
     assert [len(page.ids) for page in pages] == [50, 50, 20, 0]
-    assert pages[0].ids[:2] == [60, 120]
-    assert sorted(row for page in pages for row in page.ids) == list(range(1, 121))
+    assert ids_of(pages[0])[:2] == [60, 120]
+    assert sorted(row for page in pages for row in ids_of(page)) == list(range(1, 121))
 
 
 def test_search_ignores_case_in_any_script_and_reads_no_wildcards(answered):
@@ -104,12 +111,15 @@ def test_failures_and_errors_are_kept_apart_and_errors_group_by_cause(opened, pr
     assert responses(run, selection=Selection("Right", outcome="pass")) == ["yes"]
     [(cause, rows_with_it)] = table.error_causes(run)
     assert "Refused" in cause
-    assert page_of(run, View(cause=cause)).ids == page_of(run, View(only="errors")).ids == [3, 4]
+    assert ids_of(page_of(run, View(cause=cause))) == ids_of(page_of(run, View(only="errors"))) == [3, 4]
     assert rows_with_it == 2
 
 
 def test_different_causes_stay_apart():
     assert cause_of("Bot: HTTP 500 after 1.25 s") == cause_of("Bot: HTTP 500 after 31.5 s")
+    assert cause_of("Bot: hub/Llama-5-70B-Instruct-Turbo failed") != cause_of(
+        "Bot: hub/Llama-5-8B-Instruct-Turbo failed"
+    )
     assert cause_of("Bot: HTTP 500") != cause_of("Bot: HTTP 400")
 
 
@@ -125,6 +135,34 @@ def test_side_by_side_puts_each_targets_answer_on_one_line(opened, provider):
     found = View(side_by_side=True, columns=view.columns, search="large on milk")
     assert paging.find(run, found).lines == 2
     assert page_of(run, found).rows == [["milk", "small on milk", "large on milk"]] * 2
+    opened_by_cell = [table.read_rows(run, ["response"], [row])[row][0] for row in page_of(run, found).ids[0][1:]]
+    assert opened_by_cell == ["small on milk", "large on milk"]
+
+
+@pytest.mark.parametrize("descending", [False, True])
+def test_the_pages_of_a_view_found_by_several_threads_spell_its_export(answered, monkeypatch, descending):
+    monkeypatch.setattr(paging, "_ROWS_WORTH_A_THREAD", 7)
+    run = answered(*(["", "no", "yes", str(n % 9), f"Word {n % 5}"][n % 5] for n in range(230)))
+    view = View(only="failures", sort="response", descending=descending, columns=("case", "response"))
+    found = paging.find(run, view)
+    pages = [paging.page(run, replace(view, page=number), found).rows for number in range(1, found.pages + 1)]
+    assert [len(rows) for rows in pages] == [50, 50, 50, 34]
+    assert [row for rows in pages for row in rows] == list(table.stream(run, view)[1])
+
+
+def test_search_finds_the_first_wording_of_a_prompt_that_was_changed(opened, provider):
+    bot = node("Bot", "chat_model", models=["mock/small"])
+    run = opened(chain(cases("parcel", "invoice"), node("Typos", "typos", kinds=["swap"]), bot))
+    assert [variant for (variant,) in page_of(run, View(search="parcel", columns=("variant",))).rows] == [
+        "original",
+        "typos: swap",
+    ]
+
+
+def test_the_usual_columns_include_what_the_view_is_about(answered):
+    run = answered("yes")
+    assert "Cases.id" not in table.usual_columns(run, View())
+    assert "Cases.id" in table.usual_columns(run, View(filters=(Filter("Cases.id", "is", "0"),)))
 
 
 def test_the_frame_keeps_text_as_text(answered):
@@ -140,6 +178,7 @@ def test_a_view_survives_the_address(first, second, flag, number):
     parts = {"filters": (Filter(first, "is", second),), "columns": (first, second), "descending": flag, "page": number}
     view = View(Selection(first, variant=second), search=first, only="errors", cause=second, sort=first, **parts)
     assert View.from_query(view.to_query()) == view
+    assert View.from_address(f"http://localhost:8501/results?run=x&{urlencode(view.to_query())}") == view
 
 
 def test_a_mangled_address_keeps_its_sound_parts():

@@ -32,12 +32,12 @@ def chart_card(run: Run, analysis: Analysis) -> Wanted:
         label_visibility="collapsed",
         **bound_choice("chart", kind),
     )
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall", key="chart-subject"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="chart-subject"):
         wanted = Wanted(kind, name)
         if kind != "outcomes":
             _select("of", "Evaluator", applying[kind], name, "{}")
             wanted = _choose_subject(run, analysis, wanted)
-        takeaway = st.container()
+        takeaway = st.container(key="takeaway")
     try:
         chart = remembered(catalog.draw, run, analysis, wanted)
     except UserError as error:
@@ -51,7 +51,7 @@ def chart_card(run: Run, analysis: Analysis) -> Wanted:
     if chart.takeaway:
         takeaway.markdown(plain(chart.takeaway))
     _show(chart, f"{catalog.TITLES[kind]}. {chart.note}", (run.id, wanted))
-    st.caption(plain(f"{chart.note} Click a mark to see its rows."), help=rules)
+    st.caption(plain(f"{chart.note} Click for the rows."), help=rules)
     return wanted
 
 

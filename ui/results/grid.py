@@ -13,7 +13,8 @@ from proofboard.ui.text import plain
 _KEY = "rows"
 _SHOWN_CHARACTERS = 300
 _ROW_PIXELS, _HEADING_PIXELS, _ROWS_IN_SIGHT = 61, 36, 9  # Text wraps only in rows of more than 60 pixels.
-_LETTER_PIXELS, _NARROWEST, _TABLE_PIXELS = 7, 150, 1240
+_LETTER_PIXELS, _NARROWEST, _TABLE_PIXELS = 7, 130, 1240
+_PROSE_PIXELS, _MORE_FOR_PROSE, _LONGEST_WORD = 340, 90, 30
 
 
 def grid(page: Page, view: View, outcome_columns: set[str]) -> None:
@@ -34,7 +35,7 @@ def grid(page: Page, view: View, outcome_columns: set[str]) -> None:
             cells[key] = [[outcome] if outcome else [] for outcome in column]
             options, colours = list(palette.OUTCOMES), list(palette.OUTCOMES.values())
             settings[key] = st.column_config.MultiselectColumn(
-                label, help=full, options=options, color=colours, width=max(width, 92)
+                label, help=full, options=options, color=colours, width=max(width, 88)
             )
         else:
             cells[key], settings[key] = column, st.column_config.TextColumn(label, help=full, width=width)
@@ -63,12 +64,16 @@ def _shown(value: object) -> str:
 def _widths(labels: list[str], columns: list[list[str]]) -> list[int]:
     """Each text gets two lines. The widest columns give way first, so that the verdicts stay in sight."""
     wanted = []
-    for label, texts in zip(labels, columns, strict=True):
+    for texts in columns:
         longest_word = max((len(word) for text in texts for word in text.split()), default=0)
-        wanted.append(max(len(label), longest_word, max(map(len, texts)) * 6 // 10) * _LETTER_PIXELS + 20)
-    fitting = (most for most in range(520, _NARROWEST, -10) if sum(min(w, most) for w in wanted) <= _TABLE_PIXELS)
-    most = next(fitting, _NARROWEST)
-    return [min(width, most) for width in wanted]
+        wanted.append(max(min(longest_word, _LONGEST_WORD), max(map(len, texts)) * 6 // 10) * _LETTER_PIXELS + 20)
+    headings = [len(label) * _LETTER_PIXELS + 16 for label in labels]
+    for most in range(520, _NARROWEST - 1, -10):
+        widths = [min(width, most + _MORE_FOR_PROSE * (width > _PROSE_PIXELS)) for width in wanted]
+        widths = list(map(max, widths, headings))
+        if sum(widths) <= _TABLE_PIXELS:
+            break
+    return widths
 
 
 def _clicked(page: Page, view: View) -> None:
@@ -76,7 +81,8 @@ def _clicked(page: Page, view: View) -> None:
     selection = st.session_state[_KEY]["selection"]
     st.session_state[_KEY] = {"selection": {"columns": [], "cells": []}}
     if selection["cells"]:
-        st.query_params["row"] = str(page.ids[selection["cells"][0][0]])
+        line, column = selection["cells"][0]
+        st.query_params["row"] = str(page.ids[line][int(column.removeprefix("column "))])
     elif selection["columns"]:
         name = page.columns[int(selection["columns"][0].removeprefix("column "))]
         if name != view.sort or not view.descending:

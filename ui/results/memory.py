@@ -22,6 +22,11 @@ def remembered(
     return result
 
 
+def forget_all() -> None:
+    """After a change that no run's own state shows, such as the deletion of a run in another's trend."""
+    _remembered.clear()
+
+
 @st.cache_resource(max_entries=200, show_spinner=False)
 def _remembered(key: str, _work: Callable[[], Any]) -> Any:
     return _work()

@@ -47,7 +47,7 @@ def show_row(run_id: str, row_id: int) -> None:
     for step in row.verdicts:
         _verdict(step)
     if row.steps:
-        st.subheader("How this row was made", anchor=False)
+        st.markdown("**How this row was made** &nbsp; :gray[:small[Click a step to see what it did.]]")
         _step(run_id, row, _choose_step(f"{run_id}-{row_id}", row))
 
 

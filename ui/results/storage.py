@@ -12,6 +12,7 @@ from proofboard.engine.runs.store import DATABASE, Run, delete_run, run_ids
 from proofboard.engine.wording import count
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.navigation import link, remember
+from proofboard.ui.results.memory import forget_all
 from proofboard.ui.results.picker import run_title
 from proofboard.ui.text import plain
 
@@ -84,6 +85,7 @@ def _confirm_deleting(workspace: Workspace, run: _Stored) -> None:
     if st.button("Delete for good", type="primary"):
         delete_run(workspace, run.id)
         remember(run=None)
+        forget_all()
         st.rerun()
 
 

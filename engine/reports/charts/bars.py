@@ -64,16 +64,16 @@ def bar_chart(
     chart, alone = Chart(note), len(panels) == 1
     texts = [(bar.long or bar.short) if alone else bar.short for bar in bars]
     beside = _LETTER_PIXELS * max((_letters(line) for text in texts for line in text.split("<br>")), default=0) + 14
-    gap, top, notes = beside / 480, 0, []
+    gap, notes = beside / 480, []
+    titles = {panel: _title(panel, len(panels), (subtitles or {}).get(panel)) for panel in panels}
+    top = max(title.count("<br>") + bool(title) for title in titles.values()) * _TEXT_LINE_PIXELS + 6
     for number, panel in enumerate(panels):
         x, width = f"x{number + 1 if number else ''}", (1 + gap) / len(panels)
         domain = [number * width, min(1, (number + 1) * width - gap)]
         chart.layout[x.replace("x", "xaxis")] = value_axis(domain=domain, anchor="y", tickangle=0, **axis)
         _draw(chart, [bar for bar in bars if bar.panel == panel], lines, x)
-        name = "" if alone else f"<b>{label(panel, _PANEL_LETTERS // len(panels), 2)}</b>"
-        if title := "<br>".join(filter(None, [name, (subtitles or {}).get(panel)])):
-            notes.append(_text(title, x, 0, 1) | {"yref": "paper", "yanchor": "bottom", "yshift": 2})
-            top = max(top, title.count("<br>") + 1)
+        if titles[panel]:
+            notes.append(_text(titles[panel], x, 0, 1) | {"yref": "paper", "yanchor": "top", "yshift": top})
         own = [(bar, text) for bar, text in zip(bars, texts, strict=True) if bar.panel == panel]
         notes += [_text(text, x, 1, lines[bar.group, bar.line]) | {"xshift": 6} for bar, text in own]
     names = [
@@ -81,9 +81,11 @@ def bar_chart(
         for group, line in lines
     ]
     least = _LINE_PIXELS[0] + 7 * any("<br>" in name for name in names) + 11 * any("<br>" in text for text in texts)
-    margin = {"l": 4, "r": beside, "t": top * _TEXT_LINE_PIXELS + 6, "b": 24 if axis.get("tickformat") else 4}
+    margin = {"l": 4, "r": beside, "t": top, "b": 24 if axis.get("tickformat") else 4}
     if key:
-        words = "    ".join(f'<span style="color: {colour}">⬤</span> {name}' for name, colour in key.items())
+        words = "    ".join(
+            f'<span style="color: {colour}; fill-opacity: 1">⬤</span> {name}' for name, colour in key.items()
+        )
         notes.append(_text(words, "x", 0, 1) | {"yref": "paper", "yanchor": "bottom", "yshift": margin["t"]})
         margin["t"] += _TEXT_LINE_PIXELS + 6
     chart.layout |= {
@@ -93,6 +95,11 @@ def bar_chart(
         "height": margin["t"] + margin["b"] + len(lines) * max(least, min(_LINE_PIXELS[1], _ROOM // len(lines))),
     }
     return chart
+
+
+def _title(panel: str, panels: int, subtitle: str | None) -> str:
+    name = f"<b>{label(panel, _PANEL_LETTERS // panels, 2)}</b>" if panels > 1 else ""
+    return "<br>".join(filter(None, [name, subtitle]))
 
 
 def _draw(chart: Chart, bars: list[Bar], lines: dict[tuple[str, str], int], x: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from proofboard.engine.analysis.effects import Effect
 from proofboard.engine.analysis.stability import Stability
-from proofboard.engine.analysis.wording import from_to, with_interval
+from proofboard.engine.analysis.wording import from_to, outweighing, with_interval
 from proofboard.engine.reports import palette
 from proofboard.engine.reports.charts.bars import SHARES, Bar, Part, bar_chart, stacked
 from proofboard.engine.reports.charts.drawing import Chart, hover
@@ -15,8 +15,8 @@ from proofboard.engine.wording import count, percent
 def effect_in_words(effect: Effect) -> str:
     gap = effect.gap
     text = (
-        f"Against “{effect.baseline}”, {gap.worse:,} of {count(gap.cases, 'case')} broke and {gap.better:,} improved: "
-        f"{from_to(gap)}. "
+        f"Against “{effect.baseline}”, {gap.worse:,} of {count(gap.cases, 'case')} broke and {gap.better:,} improved"
+        f"{outweighing(gap)}: {from_to(gap)}. "
     )
     text += "That is more than chance explains." if gap.real else "That could be chance."
     if effect.flips_by_itself:

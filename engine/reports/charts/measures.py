@@ -22,15 +22,16 @@ _PLOT_PIXELS, _LEGEND_LINE_PIXELS = 260, 20
 
 
 def scores_chart(evaluator: EvaluatorSummary, bins: Sequence[ScoreBin]) -> Chart:
-    bars = []
+    bars, most = [], max(one.rows for one in bins)
     rising = list(dict.fromkeys(one.label for one in bins))
     for one in sorted(bins, key=lambda one: -rising.index(one.label)):
         target = one.selection.target or ""
         hovering = hover(target, f"Score {one.label}", count(one.rows, "row"))
-        part = Part(0, one.rows, palette.SERIES[0], one.selection, hovering)
-        bars.append(Bar(one.label, target, [part], f"{one.rows:,}", count(one.rows, "row")))
+        parts = [Part(0, one.rows, palette.SERIES[0], one.selection, hovering)]
+        parts.append(Part(one.rows, most, palette.TRACK, one.selection, hovering))
+        bars.append(Bar(f"Score {one.label}", target, parts, f"{one.rows:,}", count(one.rows, "row")))
     means = {target: _mean_score(figure) for target, figure in evaluator.targets.items()}
-    axis = {"range": [0, max(one.rows for one in bins)], "showticklabels": False, "showgrid": False}
+    axis = {"range": [0, most], "showticklabels": False, "showgrid": False}
     return bar_chart("The number of rows with each score.", bars, axis, means)
 
 

@@ -39,7 +39,13 @@ def wins_chart(evaluator: EvaluatorSummary) -> Chart:
     else:
         bars = [_outcome_bar(g.selection.variant or "", g.selection.target or "", g) for g in evaluator.groups]
     key = _key("won", "lost", "errors", "tied or unscored")
-    return bar_chart("The win rate counts a tie as half a win.", bars, SHARES, _subtitles(evaluator), key)
+    note = _with_star("The win rate counts a tie as half a win.", bars)
+    return bar_chart(note, bars, SHARES, _subtitles(evaluator), key)
+
+
+def _with_star(note: str, bars: Sequence[Bar]) -> str:
+    starred = len({bar.panel for bar in bars}) > 1 and any(bar.short.endswith("*") for bar in bars)
+    return f"{note} {_STAR}" if starred else note
 
 
 def _key(*names: str) -> dict[str, str]:
@@ -56,10 +62,9 @@ def rates_chart(evaluator: EvaluatorSummary, figures: Sequence[Figure], by: str)
         bar = share_bar(line, panel, figure.headline, rows, _hover(figure), *_texts(figure))
         bars.append(replace(bar, flagged=figure in lowest))
     note = f"The dot is the {_measure(evaluator)}, and the line its likely range (95%)."
-    starred = len({bar.panel for bar in bars}) > 1 and any(bar.short.endswith("*") for bar in bars)
     # The counts over a panel are those of all variants.
     subtitles = {} if by != "variant" and figures[0].selection.variant else _subtitles(evaluator)
-    chart = bar_chart(f"{note} {_STAR}" if starred else note, bars, SHARES, subtitles)
+    chart = bar_chart(_with_star(note, bars), bars, SHARES, subtitles)
     return replace(chart, takeaway=_in_words(lowest, evaluator))
 
 
