@@ -138,12 +138,16 @@ class Results:
         with self.open() as run:
             return frame(run)
 
-    def export(self, path: str | Path, *, summary: bool = False) -> list[str]:
-        """The format follows the file's ending. Returns notes on anything that did not fit."""
+    def export(self, path: str | Path, *, summary: bool = False, view: str = "") -> list[str]:
+        """The format follows the file's ending. Returns notes on anything that did not fit.
+
+        `view` is an address of the Results page, whose rows are then the only ones written.
+        """
         from proofboard.engine.reports.export import export
+        from proofboard.engine.reports.view import View
 
         with self.open() as run:
-            return export(run, Path(path), summary=summary)
+            return export(run, Path(path), View.from_address(view), summary)
 
     def compare(self, after: "Results", *, targets: dict[str, str] | None = None) -> dict[str, Any]:
         """What `proofboard compare --json` prints, with this run as the earlier one."""

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from proofboard.engine.errors import UserError
@@ -30,3 +31,12 @@ def refuse_newer(what: str, found: int, known: int) -> None:
             f"{what} was saved by a newer Proofboard (format {found}; this one reads up to {known}). "
             "Update Proofboard to open it. The file was left untouched."
         )
+
+
+def size_of(folder: Path) -> int:
+    """The bytes in its files, while another process may be adding and removing some."""
+    size = 0
+    for file in folder.rglob("*"):
+        with suppress(FileNotFoundError):
+            size += file.stat().st_size
+    return size

@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from proofboard.engine.errors import UserError
+from proofboard.engine.runs.collector import collect_less_often
 from proofboard.ui.terminal.output import Exit, say
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -142,11 +143,14 @@ def export(
     run: RunName,
     out: Annotated[Path, Option(metavar="FILE", help="Ends in .csv, .xlsx, .jsonl, .json, .md or .html.")],
     summary: Annotated[bool, Option("--summary", help="In a CSV file, the rates in place of the rows.")] = False,
+    view: Annotated[
+        str, Option(metavar="ADDRESS", help="Only the rows that this address of the Results page shows.")
+    ] = "",
 ) -> None:
     """Write a run's results to a file."""
     from proofboard.engine import open_results
 
-    say(*open_results(run).export(out, summary=summary), f"Wrote {out}.")
+    say(*open_results(run).export(out, summary=summary, view=view), f"Wrote {out}.")
 
 
 @cli.command()
@@ -184,6 +188,7 @@ def connect(
 
 
 def main() -> None:
+    collect_less_often()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # An old Windows console cannot show every letter.

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from proofboard.engine.analysis.summary import summarize
 from proofboard.engine.errors import UserError
 from proofboard.engine.runs.collector import collect_less_often
 from proofboard.engine.runs.execute import execute
@@ -46,3 +47,4 @@ if __name__ == "__main__":
     _workspace = Workspace(Path(sys.argv[1]))
     with suppress(UserError), open_run(_workspace, sys.argv[2]) as _run:  # The run itself keeps the reason.
         asyncio.run(execute(_run, _workspace))
+        summarize(_run)  # It keeps a large run's counts, so that Results opens at once.

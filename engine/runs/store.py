@@ -17,7 +17,7 @@ from proofboard.engine.errors import UserError
 from proofboard.engine.flow.graph import Flow
 from proofboard.engine.nodes.cell import Cell, State
 from proofboard.engine.runs.schema import FORMAT, About, Label, Options, Progress, StoredLayout
-from proofboard.engine.stored import refuse_newer
+from proofboard.engine.stored import refuse_newer, size_of
 from proofboard.engine.workspace import Workspace
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -92,7 +92,7 @@ class Run:
 
     @property
     def size(self) -> int:
-        return sum(path.stat().st_size for path in self.folder.iterdir())
+        return size_of(self.folder)
 
     def save(self, **parts: BaseModel) -> None:
         """Store these parts of `meta`, and commit them together with all that was written before."""
