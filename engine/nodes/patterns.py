@@ -12,15 +12,26 @@ from proofboard.engine.errors import CellError
 if TYPE_CHECKING:
     import regex
 
+READY_MADE = {
+    "yes or no": r"(?i)\b(?:yes|no)\b",
+    "an email address": r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
+    "a web address": r"\b(?:https?://|www\.)\S+",
+    "a phone number": r"(?<![\w-])(?!\d{4}-\d\d-\d\d)\+?\(?\d(?:[ ().-]{0,2}\d){8,14}(?!\d)",
+    "a card number": r"(?<!\d)\d(?:[ -]?\d){14,15}(?!\d)",
+    "a date such as 2027-01-31": r"\b\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])\b",
+}
 _SHORTEST_LIMIT = 0.002
 _COUNTED = re.compile(r"(\)?)\s*\{\s*(\d{1,12})")
 
 
 class TimedPattern:
-    """Each search that runs out of time shortens the limit, so that a bad pattern cannot stall a run row after row."""
+    """`source` may name a ready-made pattern.
+
+    Each search that runs out of time shortens the limit, so that a bad pattern cannot stall a run row after row.
+    """
 
     def __init__(self, source: str, match_case: bool) -> None:
-        self._source, self._match_case = source, match_case
+        self._source, self._match_case = READY_MADE.get(source, source), match_case
         self._seconds = limits.PATTERN_SECONDS
 
     def problems(self) -> Iterator[str]:

@@ -77,6 +77,7 @@ def test_repeating_is_bounded(workspace, provider):
             },
         ),
         ({"after": "Answer:", "first_line": True}, {"**Answer**:\n-7\nBecause 1 - 8": "-7", "Answer:B": "B"}),
+        ({"pattern": "yes or no"}, {"**No**, but yes later": "No", "Nobody knows": ""}),
         ({"after": "####"}, {"3 + 4\n#### 7": "7"}),
         ({"pattern": r"ORD-(\d+)"}, {"See ORD-007 and ORD-8": "007", "None": ""}),
         (

@@ -91,7 +91,8 @@ class Judge(AsksModels, AnswerEvaluator):
         return " · ".join(filter(None, [shorten(self._criterion.question), panel]))
 
     def pass_rule(self) -> str:
-        question = quoted([self._criterion.question or "…"]) + (f" of {self.subject}" if self.value.strip() else "")
+        question = quoted([self._criterion.question]) if self.criterion.strip() else "the question"
+        question += f" of {self.subject}" if self.value.strip() else ""
         if self.scale == "range":
             return f"{question} scores {self._passing_marks(True)} on {self.lowest} to {self.highest}"
         who = "most judges say" if len(self._panel) > 1 else "the judge says"

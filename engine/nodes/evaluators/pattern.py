@@ -5,19 +5,11 @@ from typing import Literal
 from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.nodes.evaluator import NO_ANSWER, AnswerEvaluator, Verdict
 from proofboard.engine.nodes.matching import translation_warnings
-from proofboard.engine.nodes.patterns import TimedPattern
+from proofboard.engine.nodes.patterns import READY_MADE, TimedPattern
 from proofboard.engine.nodes.phrases import quoted, shorten
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import setting
-
-_READY_MADE = {
-    "an email address": r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
-    "a web address": r"\b(?:https?://|www\.)\S+",
-    "a phone number": r"(?<![\w-])(?!\d{4}-\d\d-\d\d)\+?\(?\d(?:[ ().-]{0,2}\d){8,14}(?!\d)",
-    "a card number": r"(?<!\d)\d(?:[ -]?\d){14,15}(?!\d)",
-    "a date such as 2027-01-31": r"\b\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])\b",
-}
 
 
 @register
@@ -35,7 +27,7 @@ class Pattern(AnswerEvaluator):
         "",
         "Pattern",
         r"Ready-made, or a regular expression such as ORD-\d{6}.",
-        options=list(_READY_MADE),
+        options=list(READY_MADE),
         required=True,
     )
     pass_when: Literal["found", "not_found", "whole_answer"] = setting("found", "Passes when it is")
@@ -46,13 +38,13 @@ class Pattern(AnswerEvaluator):
 
     def pass_rule(self) -> str:
         verb = {"found": "holds", "not_found": "does not hold", "whole_answer": "is"}[self.pass_when]
-        return f"{self.subject} {verb} {self.pattern if self.pattern in _READY_MADE else 'a match for the pattern'}"
+        return f"{self.subject} {verb} {self.pattern if self.pattern in READY_MADE else 'a match for the pattern'}"
 
     def problems(self, placed: PlacedNode) -> Iterable[str]:
         return [*super().problems(placed), *self._pattern.problems()]
 
     def warnings(self, placed: PlacedNode) -> Iterable[str]:
-        return () if self.pattern in _READY_MADE else translation_warnings(placed)
+        return () if self.pattern in READY_MADE else translation_warnings(placed)
 
     async def evaluate(self, row: Row) -> Verdict:
         if not (answer := self.answer(row).strip()):
@@ -63,4 +55,4 @@ class Pattern(AnswerEvaluator):
 
     @cached_property
     def _pattern(self) -> TimedPattern:
-        return TimedPattern(_READY_MADE.get(self.pattern, self.pattern), self.match_case)
+        return TimedPattern(self.pattern, self.match_case)

@@ -5,7 +5,7 @@ from functools import cached_property
 from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.nodes.base import ANSWER, EXTRACTED, Fields, Step
 from proofboard.engine.nodes.matching import is_whole
-from proofboard.engine.nodes.patterns import TimedPattern
+from proofboard.engine.nodes.patterns import READY_MADE, TimedPattern
 from proofboard.engine.nodes.phrases import quoted, shorten
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
@@ -34,7 +34,10 @@ class Extract(Step):
     )
     json_path: str = setting("", "Field of a JSON answer", "Such as intent or items[0].name.")
     pattern: str = setting(
-        "", "Pattern", r"A regular expression, such as ORD-\d+. Takes its first match, or the first group in brackets."
+        "",
+        "Pattern",
+        r"Ready-made, or a regular expression such as ORD-\d+. Takes its first match, or the first group in brackets.",
+        options=list(READY_MADE),
     )
     first_line: bool = setting(False, "Only the first line", "Leaves out any explanation below it.", advanced=True)
     source: str = setting("", "Take it from", "Left blank, the response.", widget="template", advanced=True)
