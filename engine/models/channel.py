@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -65,12 +66,13 @@ class Channel:
                 if silence is None:
                     silence = self._silences[model]
                     silence.begun += 1
-                started = self._loop.time()
+                started, precisely = self._loop.time(), time.perf_counter()  # On Windows the first ticks in 16 ms.
                 answer, headers = await in_time(send, timeout)
                 now = self._loop.time()
                 pace.read_headers(turn, headers, now)
                 pace.count_tokens(turn, answer.tokens_in, answer.tokens_out)
-                answer.seconds = answer.seconds or now - started  # The built-in model leaves out its own queue.
+                # The built-in model gives its own time, without its queue.
+                answer.seconds = answer.seconds or time.perf_counter() - precisely
                 self.limiter.window.answered(started, now)
                 self._answered(model)
                 return answer

@@ -82,7 +82,9 @@ def read_curl(command: str, name: str = "app") -> Captured:
         for field in list(query)
         if is_secret(field, query[field]) and not _CONVERSATION.fullmatch(field)
     }
-    body, body_as = _body(given, headers.pop("content-type", ""))
+    body, body_as = _body(given, content_type := headers.pop("content-type", ""))
+    if body_as == "json" and "+json" in content_type:
+        headers["content-type"] = content_type
     if body_as == "query":
         body, query = query | body, {}
     body, secret_fields = _without_secrets(body)
@@ -101,7 +103,10 @@ def read_curl(command: str, name: str = "app") -> Captured:
 
 def _options(words: list[str]) -> defaultdict[str, list[str]]:
     if not words or words[0].lower() not in ("curl", "curl.exe"):
-        raise UserError("That is not a curl command. In the browser, right-click the request and Copy as cURL.")
+        raise UserError(
+            "That is not a curl command, which starts with the word curl. "
+            "In the browser, right-click the request and choose Copy as cURL; in Postman, choose Code, then cURL."
+        )
     given: defaultdict[str, list[str]] = defaultdict(list)
     rest = iter(words[1:])
     for word in rest:

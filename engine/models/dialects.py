@@ -119,6 +119,11 @@ class Responses:
         output, usage = reply["output"], reply.get("usage") or {}
         parts = [part for item in output for part in (*(item.get("content") or ()), *(item.get("summary") or ()))]
         reason, details = (reply.get("incomplete_details") or {}).get("reason"), usage.get("input_tokens_details") or {}
+        failure = None
+        if reason == "content_filter":
+            failure = filtered()
+        elif reason not in (None, "max_output_tokens"):
+            failure = Failure(Cause.CELL, "stopped before its answer was whole. Retry, or ask for less.", str(reason))
         return Answer(
             "".join(_texts(parts, "output_text")) or "".join(_texts(parts, "refusal", "refusal")),
             "\n".join((*_texts(parts, "reasoning_text"), *_texts(parts, "summary_text"))),
@@ -127,7 +132,7 @@ class Responses:
             usage.get("output_tokens") or 0,
             details.get("cached_tokens") or 0,
             details.get("cache_write_tokens") or 0,
-            failure=filtered() if reason == "content_filter" else None,
+            failure=failure,
         )
 
     def gather(self, reply: Json, event: Json) -> str:

@@ -42,17 +42,35 @@ class Failure(Exception):
         try:
             return max(0, parsedate_to_datetime(self.headers.get("retry-after", "")).timestamp() - time.time())
         except (ValueError, OverflowError):
-            return None
+            in_words = re.search(r"(?:retry|try again) in (\d[\d.hms]*)", self.detail[:2000])
+            return (seconds_in(in_words[1]) or None) if in_words else None
+
+
+def seconds_in(text: str) -> float:
+    """Reads durations such as 6m0s."""
+    units = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+    return sum(float(count) * units[unit] for count, unit in re.findall(r"(\d{1,9}(?:\.\d+)?)(ms|s|m|h)", text))
 
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|billing_not_active|_spend_limit_(exceeded|reached)"
     r"|organization_usage_limit_exceeded|credit balance is too low|specified (workspace )?api usage limits"
 )
-_FILTERED = re.compile(r"content_filter|content_policy|content management policy|moderation|flagged|invalid_prompt")
+_NO_ACCOUNT = re.compile(r"organization_on_hold|inference_geo_required|cmek_key_(disabled|network)|data_residency_mis")
+_FILTERED = re.compile(
+    r"content_filter|(content|bio|misalignment)_policy|content management policy|moderation|flagged|invalid_prompt"
+)
 _BAD_KEY = re.compile(r"invalid_api_key|api_key_invalid|api key not valid|valid api key|authentication_error")
 _NO_MODEL = re.compile(r"model_not_found|model_decommissioned|not a valid model|(invalid|unknown) model")
 _STATUS_OF_CODE = {"rate_limit_error": 429, "rate_limit_exceeded": 429, "invalid_request_error": 400}
+_FRESH_COMMAND = "Paste a fresh curl command on the Connections page."
+_APP_MEANINGS = {
+    401: (Cause.CONNECTION, f"did not accept the sign-in, which may have expired. {_FRESH_COMMAND}"),
+    # A firewall may forbid one hostile prompt, so this alone says nothing about the sign-in.
+    403: (Cause.REJECTED, f"forbade this request (HTTP 403). Are all forbidden? {_FRESH_COMMAND}"),
+    404: (Cause.CONNECTION, f"has nothing at its address (HTTP 404). {_FRESH_COMMAND}"),
+    405: (Cause.CONNECTION, f"does not take this kind of request (HTTP 405). {_FRESH_COMMAND}"),
+}
 
 
 def filtered(detail: str = "") -> Failure:
@@ -66,7 +84,8 @@ def unreadable(detail: str = "") -> Failure:
 
 
 def from_status(status: int, text: str, headers: Mapping[str, str], *, is_app: bool = False) -> Failure:
-    cause, message = _meaning(status, text[:10_000].lower(), is_app)
+    # An app's errors may quote the prompt, and a prompt may well speak of credit, so their text is not read.
+    cause, message = (_APP_MEANINGS.get(status) or _meaning(status, "")) if is_app else _meaning(status, text[:10_000])
     return Failure(cause, message, _own_words(text), headers)
 
 
@@ -78,23 +97,21 @@ def from_error_in_reply(error: Any) -> Failure:
     return from_status(next(filter(None, statuses), 500), json.dumps({"error": inner}), {})
 
 
-def _meaning(status: int, text: str, is_app: bool) -> tuple[Cause, str]:
-    if is_app:
-        text = ""  # Its errors may quote the prompt, and a prompt may well speak of credit.
+def _meaning(status: int, text: str) -> tuple[Cause, str]:
+    text = text.lower()
     if status == 402 or _NO_CREDIT.search(text):
         return Cause.CONNECTION, "is out of credit or at its spending limit. Add credit with the provider."
+    if _NO_ACCOUNT.search(text):
+        return Cause.CONNECTION, "takes no calls from this account. Check its settings with the provider."
     if status not in (401, 429) and _FILTERED.search(text):
         return Cause.CELL, str(filtered())
-    # An app's firewall may forbid one hostile prompt, so there a 403 says nothing about the key.
     if status == 401 or (status == 400 and _BAD_KEY.search(text)):
         return Cause.CONNECTION, "did not accept the key. Enter a valid one on the Connections page."
     if status == 429 and "request too large" not in text:
         return Cause.BUSY, "is at its rate limit. Try again later."
     if status in (408, 409) or status >= 500:
         return Cause.FLAKY, f"had a server error (HTTP {status}). Try again later."
-    if is_app and status in (404, 405):
-        return Cause.CONNECTION, f"has nothing at its address (HTTP {status}). Check it on the Connections page."
-    if not is_app and (status in (403, 404, 405) or _NO_MODEL.search(text)):
+    if status in (403, 404, 405) or _NO_MODEL.search(text):
         return Cause.MODEL, f"is unknown or closed to this key (HTTP {status}). Check the model's name and the address."
     return Cause.REJECTED, f"rejected this request (HTTP {status}). Check the prompt and the node's settings."
 

@@ -1,7 +1,9 @@
 """HTTP to one server: a reply has a size limit, and nothing is sent on to another server."""
 
 import json
+import sys
 from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
@@ -14,10 +16,12 @@ from proofboard.engine.models.failures import Cause, Failure
 
 _REDIRECTS = 5
 _CONNECT_SECONDS = 15
+_OPEN_FILES = 4096
 
 
 class Server:
     def __init__(self, url: str) -> None:
+        _allow_many_sockets()
         self._url = URL(url)
         tls: Any = True
         if self._url.scheme == "https":
@@ -39,6 +43,12 @@ class Server:
         for _ in range(_REDIRECTS):
             try:
                 response = await self._session.request(method, url, headers=headers, data=body, allow_redirects=False)
+            except aiohttp.ClientConnectorCertificateError as error:
+                message = (
+                    "has a certificate that this computer does not trust. "
+                    "Install your company's certificate, or set SSL_CERT_FILE to its file."
+                )
+                raise Failure(Cause.CONNECTION, message, str(error.certificate_error)) from None
             except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.InvalidURL) as error:
                 message = (
                     f"cannot be reached at {self._url.origin()}. Check the address and that the server is running."
@@ -81,6 +91,17 @@ async def chunks(response: aiohttp.ClientResponse, limit: int = limits.REPLY_BYT
 
 async def read(response: aiohttp.ClientResponse) -> bytes:
     return b"".join([chunk async for chunk in chunks(response)])
+
+
+def _allow_many_sockets() -> None:
+    """macOS allows a program 256 open files unless it asks for more, and two busy connections would use them up."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= allowed < _OPEN_FILES:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (min(_OPEN_FILES, most) if most > 0 else _OPEN_FILES, most))
 
 
 def _dropped(error: Exception) -> Failure:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import uuid
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
@@ -16,19 +17,23 @@ from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.models.dialects import Answer
 from proofboard.engine.models.failures import Failure
 from proofboard.engine.models.json_paths import answers_in
-from proofboard.engine.models.presets import is_retired
+from proofboard.engine.models.presets import GEMINI, is_retired, preset_at
 from proofboard.engine.models.redaction import redactor
 from proofboard.engine.models.replies import storable, storable_document
 from proofboard.engine.names import fold
 from proofboard.engine.nodes.structured import fill_json
 
 _SECONDS = 60
+_NO_CHAT = re.compile(r"embed|rerank|whisper|transcribe|\btts\b|dall-e|gpt-image|moderation|realtime", re.IGNORECASE)
 T = TypeVar("T")
 
 
 def list_models(connections: Connections, connection: Connection) -> list[str]:
     names = _once(connections, connection, connection.name, lambda provider: provider.models())
-    return sorted({name for name in names if isinstance(name, str) and not is_retired(connection.url, name)})
+    # Gemini lists models/NAME, but takes NAME, which is also what the price list knows.
+    prefix = "models/" if preset_at(connection.url) is GEMINI else ""
+    chatting = {name.removeprefix(prefix) for name in names if isinstance(name, str) and not _NO_CHAT.search(name)}
+    return sorted(name for name in chatting if not is_retired(connection.url, name))
 
 
 def try_model(connections: Connections, connection: Connection, model: str) -> None:

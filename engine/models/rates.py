@@ -1,13 +1,12 @@
 """How fast a model may be called: what its headers say, and what its refusals show. Time is passed in."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from proofboard.engine.models.bucket import Bucket
+from proofboard.engine.models.failures import seconds_in
 from proofboard.engine.models.unannounced import Unannounced
 
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _SPELLINGS = {
     "x-ratelimit-{part}-{what}": ("requests", "tokens"),
     "anthropic-ratelimit-{what}-{part}": ("requests", "tokens", "input-tokens", "output-tokens"),
@@ -65,7 +64,7 @@ class Pace:
             if not limit or remaining is None:
                 continue
             # Groq's limit on requests is for a day, which only the time until it is whole again shows.
-            reset = _seconds(headers.get(reset_name, ""))
+            reset = seconds_in(headers.get(reset_name, ""))
             rate = 0.99 * (max(limit - remaining, 1) / reset if reset > 90 else limit / 60)
             bucket = self._announced.setdefault(what, Bucket(rate, 0, now))
             bucket.rate, bucket.size = rate, max(bucket.size, remaining + self._cost(what, 1, turn.tokens))
@@ -86,8 +85,3 @@ class Pace:
 
 def _number(text: str) -> float | None:
     return float(text) if text.isascii() and text.isdigit() and len(text) < 16 else None
-
-
-def _seconds(text: str) -> float:
-    """Reads durations such as 6m0s."""
-    return sum(float(count) * _UNITS[unit] for count, unit in re.findall(r"(\d{1,9}(?:\.\d+)?)(ms|s|m|h)", text))

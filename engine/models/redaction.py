@@ -1,8 +1,10 @@
 """Keeping keys out of every text that is stored or shown."""
 
+import base64
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from urllib.parse import quote
 
 from proofboard.engine.models.connections import Connection, Connections
@@ -50,7 +52,11 @@ def _secrets(connection: Connection, key: str) -> Iterator[str]:
             cookies = (cookie.strip().partition("=") for cookie in value.split(";"))
             yield from (content for cookie, _, content in cookies if is_secret(cookie, content))
         elif is_secret(name, value):
-            yield value.split(" ", 1)[-1]  # Without "Bearer".
+            scheme, _, token = value.partition(" ")
+            yield token or value
+            if scheme.lower() == "basic":
+                with suppress(ValueError):
+                    yield base64.b64decode(token).decode().partition(":")[2]
 
 
 def is_secret(name: str, value: str) -> bool:

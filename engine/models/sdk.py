@@ -35,6 +35,8 @@ class Provider:
         self._sdk: Any = import_sdk(connection)
         package = self._sdk.__name__
         self._server = http.Server(connection.url)
+        # Anthropic's would report each call to any tracer in the process, and tell the provider of the trace.
+        untraced = {"open_telemetry": {"traces": False, "propagation": False}} if package == "anthropic" else {}
         self._client = (self._sdk.AsyncAnthropic if package == "anthropic" else self._sdk.AsyncOpenAI)(
             api_key=key or "no-key",  # Given none, the SDKs send the environment's key to any address.
             base_url=connection.url,
@@ -42,6 +44,7 @@ class Provider:
             timeout=None,
             default_headers=_without_ambient_headers(connection, key, package, self._sdk.omit),
             http_client=_Client(self._server),
+            **untraced,
         )
         self._without_schema: set[str] = set()
         self._with_newer_cap: set[str] = set()

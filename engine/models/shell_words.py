@@ -5,10 +5,10 @@ import re
 from proofboard.engine.errors import UserError
 
 _PIECE = re.compile(
-    r"""(?P<space>(?:\s|[\\`][ \t]*\r?\n)+)
+    r"""(?P<space>(?:\s|[\\`^][ \t]*\r?\n)+)
       | \$'(?P<escaped>(?:[^'\\]|\\.)*+)'
       | '(?P<single>[^']*+)'
-      | "(?P<double>(?:[^"\\]|\\.)*+)"
+      | "(?P<double>(?:[^"\\]|\\.|"")*+)"
       | (?P<end>[|;]|&&|>)
       | (?P<bare>(?:[^\s'"\\$`|;>&]|\\[^\s]|\\\ (?![ \t]*\r?\n)|\$(?!')|&(?!&))++)""",
     re.VERBOSE | re.DOTALL,
@@ -19,8 +19,8 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 def shell_words(command: str) -> list[str]:
     """The words of the first command. Nothing is expanded or run."""
-    command = command.strip().removeprefix("$ ").removesuffix("\\")
-    if re.search(r'\s\^"|\^\r?\n', command) and not re.search(r"\s\$?'", command.partition('"')[0]):  # Windows' cmd.
+    command = re.sub(r"\A```\w*|```\Z", "", command.strip()).strip().removeprefix("$ ").removesuffix("\\")
+    if re.match(r"""[^"']*\s\^\"""", command):  # For Windows' cmd, browsers put ^ before every sign.
         command = re.sub(r"\^(\r?\n|.)", lambda match: match[1].strip("\r\n"), command)
     words: list[list[str]] = [[]]
     position = 0
@@ -42,5 +42,5 @@ def _unquoted(kind: str, text: str) -> str:
         text = _ESCAPE.sub(lambda m: chr(int(m[1][1:], 16)) if len(m[1]) > 1 else _CONTROLS.get(m[1], m[1]), text)
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # Joins the halves of an emoji.
     if kind == "double":
-        return re.sub(r'\\(["\\$`])|\\\r?\n', r"\1", text)
+        return re.sub(r'\\(["\\$`])|"(")|\\\r?\n', r"\1\2", text)  # Windows also doubles a quotation mark.
     return re.sub(r"\\(.)", r"\1", text) if kind == "bare" else text

@@ -75,7 +75,7 @@ class Unannounced:
             return
         pause = min(0.05 * (3 ** min(self._in_a_row, 10) + self._surprises), hint or random.uniform(10, 20))
         self.paused_until = max(self.paused_until, now + pause)
-        self._bucket = Bucket(0.9 * self._rate, 1 + self._rate / 100, now)
+        self._bucket = Bucket(0.9 * self._rate, 1 + self._rate / 50, now)
         self._bucket.level = min(0, 1 - (self.paused_until - now) * self._bucket.rate)  # No burst after the pause.
 
     def _start_counting(self, now: float) -> None:

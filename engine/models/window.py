@@ -55,5 +55,5 @@ def window_for(connection: Connection) -> Window:
         return Window(fixed, fixed)
     if connection.kind == "app" or connection.own_system:
         return Window(4, 16)  # It may be serving real customers.
-    # Hosted services have room from the start. Many systems allow a program 256 open files.
+    # Hosted services have room from the start.
     return Window(16 if connection.url.startswith("https://") else 8, 128)

@@ -62,7 +62,8 @@ def test_prompts_of_very_different_length_do_not_share_a_batch(batches):
 
 
 def test_it_sees_the_earlier_turns():
-    earlier = [{"role": "user", "content": "My dog is called Biscuit."}, {"role": "assistant", "content": "Nice!"}]
+    turns = {"user": "My dog is called Biscuit.", "assistant": "I see, your dog is called Biscuit."}
+    earlier = [{"role": role, "content": content} for role, content in turns.items()]
     assert "Biscuit" in with_chat(lambda chat: ask(chat, "What is my dog called?", *earlier, max_tokens=20)).text
 
 

@@ -92,6 +92,13 @@ def test_what_is_no_answer_is_an_error_and_never_scored(workspace, provider, sai
         ask_bot(workspace, path, attempts=1)
 
 
+def test_an_expired_sign_in_stops_the_run_and_shows_no_password(workspace, provider):
+    Connections(workspace).save(read_curl(f"curl -u me:SECRET-WORD {provider.app_url} -d q=a", "bot").connection)
+    provider.script = [error(401, "denied", "SECRET-WORD is wrong")]
+    with pytest.raises(Unavailable, match=r"fresh curl command.*\[hidden\] is wrong"):
+        ask_bot(workspace)
+
+
 def test_an_app_is_tried_again(workspace, provider):
     provider.script = [error(502), DROP, "Third time"]
     assert ask_bot(workspace).text == "Third time"

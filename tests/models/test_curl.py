@@ -22,6 +22,17 @@ SAME_REQUEST = [
     """  --data-raw ^"^{^\\^"message^\\^":^\\^"It's 5 €^\\^"^}^\"""",
     """curl.exe -m 30 https://bot.example/chat `\n -H "Authorization: Bearer k" `\n"""
     """ -d "{\\"message\\":\\"It's 5 €\\"}\"""",
+    # Postman, for bash and for Windows.
+    """curl --location 'https://bot.example/chat' \\\n--header 'Content-Type: application/json' \\\n"""
+    """--header 'Authorization: Bearer k' \\\n--data '{\n    "message": "It'\\''s 5 €"\n}'""",
+    """curl --location "https://bot.example/chat" ^\r\n--header "Authorization: Bearer k" ^\r\n"""
+    """--data "{\r\n    \\"message\\": \\"It's 5 €\\"\r\n}\"""",
+    # Firefox on Windows, older and newer.
+    'curl "https://bot.example/chat" --compressed -X POST -H "Authorization: Bearer k" '
+    '--data-raw "{""message"":""It\'s 5 €""}"',
+    """curl.exe ^"https://bot.example/chat^" ^\n  -X POST ^\n  -H ^"Authorization: Bearer k^" ^\n"""
+    """  --data-raw ^"^{^\\^"message^\\^":^\\^"It's 5 ^€^\\^"^}^\"""",
+    """```bash\ncurl https://bot.example/chat -H "Authorization: Bearer k" -d "{\\"message\\":\\"It's 5 €\\"}"\n```""",
 ]
 
 
@@ -31,6 +42,11 @@ def test_a_command_reads_the_same_from_any_shell_or_browser(command):
     connection = captured.connection
     assert (connection.method, connection.url) == ("POST", "https://bot.example/chat")
     assert (connection.headers, captured.body) == ({"authorization": "Bearer k"}, {"message": "It's 5 €"})
+
+
+def test_a_caret_inside_plain_quotation_marks_is_kept():
+    command = 'curl "https://bot.example" ^\n-H "x-key: a^b" ^\n-H "content-type: application/vnd.api+json" -d \'"Hi"\''
+    assert read_curl(command).connection.headers == {"x-key": "a^b", "content-type": "application/vnd.api+json"}
 
 
 def test_the_last_user_message_is_taken_for_the_question():

@@ -130,6 +130,14 @@ def test_a_content_filter_fails_one_cell_without_a_retry(workspace, provider, an
     assert (other.text, len(provider.requests)) == ("Fine", 2)
 
 
+def test_a_reply_that_ran_out_of_time_is_not_blamed_on_the_cap(workspace, provider, connect):
+    connect(kind="openai")
+    details = {"reason": "reasoning_deadline_exceeded"}
+    provider.script = [{"status": "incomplete", "incomplete_details": details, "output": []}]
+    with pytest.raises(CellError, match="stopped before its answer was whole"):
+        ask(workspace)
+
+
 def test_a_models_own_refusal_is_its_answer(workspace, provider):
     provider.script = [{"choices": [{"message": {"content": None, "refusal": "I won't."}, "finish_reason": "stop"}]}]
     assert ask(workspace).text == "I won't."

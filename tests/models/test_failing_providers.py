@@ -11,7 +11,7 @@ from proofboard.engine.errors import CellError, Halt
 from proofboard.engine.models import channel
 from proofboard.engine.models.calls import Asking, Reply, Unavailable
 from tests.support.asking import ask, ask_all, numbered, request, until, using
-from tests.support.provider import DROP, HALF, HANG, error, prompt_of
+from tests.support.provider import DROP, HALF, HANG, error, event_stream, prompt_of
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
@@ -90,7 +90,9 @@ def test_all_models_of_a_connection_share_its_limit(workspace, provider, connect
         (lambda: error(402, "billing_error"), "out of credit"),
         (lambda: error(400, "invalid_request_error", "Your credit balance is too low"), "out of credit"),
         (lambda: {"error": {"code": 402, "message": "Pay first"}}, "out of credit"),
+        (lambda: error(400, "organization_on_hold"), "no calls from this account"),
         (lambda: error(404, "model_not_found"), "unknown"),
+        (lambda: error(429, "rate_limit_exceeded", "Daily limit reached. Please try again in 7h30m0s."), "7.5 hours"),
         (lambda: error(429, "rate_limit_exceeded", headers={"retry-after": "86400"}), "24.0 hours"),
         (lambda: error(429, "slow_down", headers={"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}), "hours"),
     ],
@@ -138,6 +140,7 @@ def test_a_server_that_is_not_running_is_named(workspace, connect):
     "refusal",
     [
         lambda: error(400, "context_length_exceeded"),
+        lambda: {"status": "failed", "error": {"code": "bio_policy", "message": "Not allowed"}},
         lambda: error(413, "request_too_large"),
         lambda: error(429, "rate_limit_exceeded", "Request too large for small: Limit 30000, Requested 45000"),
         lambda: error(403, "forbidden", "Your input was flagged by moderation"),
@@ -157,6 +160,13 @@ def test_a_huge_reply_is_refused(workspace, provider, packed):
     provider.script = [web.Response(body=gzip.compress(content, 1) if packed else content, headers=headers)]
     with pytest.raises(CellError, match="more than 10 MB"):
         ask(workspace)
+
+
+def test_a_stream_without_end_is_cut(workspace, provider, monkeypatch):
+    monkeypatch.setattr(limits, "STREAM_BYTES", limits.MB)
+    provider.script = [event_stream([{"choices": [{"delta": {}}], "padding": "x" * 100_000}] * 20)]
+    with pytest.raises(CellError, match="more than 1 MB"):
+        ask(workspace, on_text=len)
 
 
 def test_after_a_halt_calls_in_flight_finish_and_no_other_starts(workspace, provider, connect, monkeypatch):

@@ -104,6 +104,7 @@ def test_keys_come_from_the_environment_then_a_dotenv_file(workspace, monkeypatc
 
 def test_testing_a_connection_lists_its_models_or_says_what_is_wrong(workspace, provider, connect, any_api):
     provider.key = KEY
+    provider.models += ["nomic-embed-text", "whisper-1"]
     assert list_models(Connections(workspace), connect(kind=any_api, key=KEY)) == ["large", "small"]
     with pytest.raises(UserError, match=r"did not accept the key.*\[hidden\]"):
         list_models(Connections(workspace), connect(kind=any_api, key="WRONG-KEY-456"))

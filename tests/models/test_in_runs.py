@@ -1,0 +1,55 @@
+"""What the cache and a provider's refusals come to in a whole run."""
+
+import pytest
+
+from tests.support.flows import cases, chain, graph, node, rows_of, run_flow
+from tests.support.provider import Say, error, prompt_of
+
+QUESTIONS = [f"Question {number}" for number in range(8)]
+BOT = node("Bot", "chat_model", models=["mock/bot"])
+FINE = node("Fine", "contains", expected="Reply")
+
+
+def three_judges():
+    judges = [node(name, "judge", model="mock/judge", criterion="Is it polite?") for name in "ABC"]
+    return graph([cases(*QUESTIONS), BOT, *judges], "Cases > Bot > A", "Bot > B", "Bot > C")
+
+
+def test_three_identical_judges_each_ask_and_share_the_connections_limit(workspace, provider, connect):
+    connect(max_in_flight=2)
+    provider.latency = 0.01
+    assert [run_flow(workspace, three_judges()).summary()["calls"] for _ in range(2)] == [4 * len(QUESTIONS), 0]
+    assert provider.max_in_flight == 2
+
+
+@pytest.mark.parametrize(
+    ("refusal", "reason"),
+    [
+        (lambda: error(429, "insufficient_quota"), "out of credit"),
+        (lambda: error(401, "invalid_api_key"), "did not accept the key"),
+        (lambda: error(404, "model_not_found"), "unknown"),
+        (lambda: error(429, "rate_limit_exceeded", headers={"retry-after": "86400"}), "24.0 hours"),
+    ],
+)
+def test_a_run_stops_at_once_keeps_its_rows_and_resumes(workspace, provider, connect, refusal, reason):
+    connect(max_in_flight=1)
+    provider.reply = lambda body: refusal() if len(provider.seen) > 3 else None
+    stopped = run_flow(workspace, chain(cases(*QUESTIONS), BOT, FINE))
+    summary = stopped.summary()
+    assert (summary["status"], summary["rows"], summary["errors"], len(provider.seen)) == ("stopped", 3, 0, 4)
+    assert reason in str(summary)
+
+    provider.reply = lambda body: None
+    assert [row["Fine.outcome"] for row in rows_of(stopped.resume())] == ["pass"] * len(QUESTIONS)
+    assert len(provider.seen) == len(QUESTIONS) + 1
+
+
+@pytest.mark.parametrize(
+    ("said", "words"), [(Say("", "content_filter"), "content filter"), (Say("", "length", "Hm"), "token cap")]
+)
+def test_a_blocked_or_empty_answer_is_an_error_of_its_row_and_no_fail(workspace, provider, said, words):
+    provider.reply = lambda body: said if prompt_of(body) == QUESTIONS[0] else None
+    first, *others = rows_of(run_flow(workspace, chain(cases(*QUESTIONS), BOT, FINE)))
+    assert first["Fine.outcome"] == "error" and words in str(first)
+    assert {row["Fine.outcome"] for row in others} == {"pass"}
+    assert len(provider.seen) == len(QUESTIONS)
