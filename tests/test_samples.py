@@ -19,7 +19,7 @@ from tests.support.provider import prompt_of, schema_of
 SAMPLES = {sample.path.stem: sample for sample in samples()}
 # Its rows, and the rows that each evaluator scores.
 SIZES = {
-    "support_bot": (18, {"Gives the fact": 18}),
+    "support_bot": (36, {"Gives the fact": 36}),
     "existing_answers": (9, {"Right number": 8, "Brief": 9, "No refusal": 9}),
     "name_swap": (24, {"Right advice": 24}),
     "intents_and_fields": (14, {"Right intent": 9, "Right fields": 5}),
