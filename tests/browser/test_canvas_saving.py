@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from proofboard.engine.flow.file import load_flow
+from tests.support.browser import wait_until
 from tests.support.canvas import Canvas
 from tests.support.flows import cases, chain, node, save
 
@@ -86,6 +87,14 @@ def test_a_dropped_connection(path, page, lost):
     expect(canvas.stage.get_by_role("status")).to_contain_text("Your edits are kept")
     line.cut_and_mend()
     assert_one_was_added(canvas, path)
+
+    canvas.select("Chat model")
+    expect(box := canvas.panel.get_by_role("textbox", name="System prompt", exact=True)).to_be_visible()
+    line.loses = lost
+    box.fill("Typed into the void")
+    box.blur()
+    line.cut_and_mend()
+    wait_until(page, lambda: "Typed into the void" in path.read_text())
 
 
 def test_a_reload_before_the_edits_arrive(path, page):

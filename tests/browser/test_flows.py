@@ -1,13 +1,16 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
 
 from proofboard.engine.flow.file import load_flow
+from proofboard.engine.flow.library import list_flows, samples
 from proofboard.engine.models.local.catalog import CHAT, CHAT_MODELS
 from proofboard.engine.runs.store import open_run, run_ids
+from proofboard.engine.stored import write_atomically
 from tests.support.canvas import Canvas, button
 from tests.support.flows import cases, chain, node, save
 
@@ -68,6 +71,31 @@ def test_the_download_of_the_built_in_model_has_a_progress_bar(slow_hub, page):
     expect(bar.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "2")
     slow_hub.set()
     expect(page.get_by_text("could not be downloaded")).to_be_visible()
+
+
+def test_every_sample_opens_and_runs_and_no_node_covers_another(page, workspace, provider):
+    page.goto("/")
+    for sample in samples():
+        page.locator(f".st-key-sample-{sample.path.stem}").get_by_role("button").click()
+        if not sample.keyless:
+            button(page, "Open the flow").click()
+        canvas = Canvas(page)
+        expect(canvas.nodes).to_have_count(len(sample.flow.nodes))
+        copy = list_flows(workspace)[0].path
+        write_atomically(copy, copy.read_bytes().replace(b"local/", b"mock/"))
+        button(page, "Run").click()
+        expect(page.locator(".st-key-run-bar")).to_contain_text("rows in")
+        expect(canvas.nodes.last.locator("footer")).to_be_visible()
+        with open_run(workspace, "latest") as run:
+            assert (run.about.flow_name, run.progress.status, run.progress.errors) == (sample.flow.name, "finished", 0)
+        boxes = [item.bounding_box() for item in canvas.stage.locator(".react-flow__node").all()]
+        assert not [pair for pair in combinations(boxes, 2) if overlap(*pair)], sample.flow.name
+        page.get_by_test_id("stHeader").get_by_role("link", name="Flows").click()
+
+
+def overlap(one, other):
+    sides = (("x", "width"), ("y", "height"))
+    return all(one[at] < other[at] + other[size] and other[at] < one[at] + one[size] for at, size in sides)
 
 
 def test_a_flow_is_renamed_copied_deleted_restored_and_handed_over(page, workspace, provider, tmp_path):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.runs.store import open_run, run_ids
+from tests.support.browser import wait_until
 from tests.support.canvas import Canvas, button
 from tests.support.flows import cases, chain, node, save
 from tests.support.provider import error, prompt_of
@@ -64,21 +65,36 @@ def test_a_killed_run_is_resumed_and_can_be_stopped_and_pays_twice_only_for_call
     command = [sys.executable, "-c", "import sys; from proofboard.engine import load; load(sys.argv[1]).run()", path]
     with subprocess.Popen(command) as process:
         try:
-            while len(provider.requests) < 7:
-                page.wait_for_timeout(30)
+            wait_until(page, lambda: len(provider.requests) == 7)
             Canvas(page).open("flow")
             expect(page.get_by_text("25% done")).to_be_visible()
         finally:
             process.kill()
     expect(page.get_by_text("The run was cut off")).to_be_visible()
     button(page, "Resume").click()
+    wait_until(page, lambda: len(provider.requests) == 9)
     button(page, "Stop").click()
     expect(page.get_by_text("Stopping")).to_be_visible()
     rest.set()
     expect(page.get_by_text("The run was stopped")).to_be_visible()
+    expect(Canvas(page).node("Check")).to_contain_text("Pass rate so far")
     button(page, "Resume").click()
     expect(page.get_by_text("20 rows in")).to_be_visible()
     assert (len(provider.requests), len(run_ids(workspace))) == (22, 1)
+
+
+def test_a_refused_key_stops_the_run_and_is_never_shown(page, workspace, provider):
+    provider.key = "the right one"
+    Connections(workspace).save(Connection("mock", "compatible", provider.url, key="FAKE-KEY-123"))
+    save(workspace, chain(parcels(2), BOT))
+    canvas = Canvas(page).open("flow")
+    canvas.select("Bot")
+    page.get_by_role("tab", name="Try it").click()
+    expect(canvas.panel).to_contain_text("Incorrect API key")
+    button(page, "Run").click()
+    expect(page.locator(".st-key-run-bar")).to_contain_text("Incorrect API key")
+    expect(button(page, "Resume")).to_be_visible()
+    assert "KEY-123" not in page.content().replace("\N{WORD JOINER}", "")
 
 
 def test_a_large_run_asks_first_and_keeps_to_its_sample_and_its_budget(page, workspace, provider):

@@ -1,12 +1,15 @@
 import json
-import time
+import re
+from contextlib import suppress
 
 import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
+from proofboard.engine.flow.editor import FlowEditor
+from proofboard.engine.flow.edits import ChangeSettings
 from proofboard.engine.nodes.registry import node_types
-from tests.support.browser import PATIENCE_SECONDS
+from tests.support.browser import PATIENCE_SECONDS, wait_until
 from tests.support.canvas import Canvas
 from tests.support.flows import cases, chain, node, save
 
@@ -15,13 +18,12 @@ BOT = node("Bot", "chat_model", models=["mock/small"])
 
 
 def expect_saved(page, path, node_id, **settings):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while True:
-        saved = next(spec for spec in json.loads(path.read_text())["nodes"] if spec["id"] == node_id)
-        if saved.get("settings", {}) == settings or time.monotonic() > deadline:
-            assert saved.get("settings", {}) == settings
-            return
-        page.wait_for_timeout(30)
+    def saved():
+        return next(spec for spec in json.loads(path.read_text())["nodes"] if spec["id"] == node_id).get("settings", {})
+
+    with suppress(AssertionError):  # The comparison below says more.
+        wait_until(page, lambda: saved() == settings)
+    assert saved() == settings
 
 
 def box(page, name):
@@ -59,7 +61,9 @@ def test_each_change_is_saved_at_once_however_its_field_is_left(page, workspace,
     expect_saved(page, path, "Judge", **judge | {"criterion": "Left by a click on the canvas"})
 
 
-def test_the_form_follows_undo_another_tab_and_a_restart_and_overwrites_nothing_silently(page, app, workspace, provider):
+def test_the_form_follows_undo_another_tab_and_a_restart_and_overwrites_nothing_silently(
+    page, app, workspace, provider
+):
     path = save(workspace, chain(CASES, BOT))
     canvas, other = Canvas(page).open("flow"), Canvas(page.context.new_page()).open("flow")
     canvas.select("Bot")
@@ -78,19 +82,49 @@ def test_the_form_follows_undo_another_tab_and_a_restart_and_overwrites_nothing_
     expect_saved(page, path, "Bot", **bot, system_prompt="First")
     expect(box(other.page, "System prompt")).to_have_value("First")
 
-    box(page, "System prompt").fill("Mine")
-    type_in(other.page, "Theirs")
-    expect_saved(page, path, "Bot", **bot, system_prompt="Theirs")
-    box(page, "System prompt").blur()
+    other.page.close()
+    expect(page.get_by_role("spinbutton", name="Repeats")).to_have_value("2")
+    expect(page.get_by_text("2 rows · 2 calls")).to_be_visible()
+    FlowEditor(path).apply(ChangeSettings("Bot", {"system_prompt": "Theirs"}))  # As another browser would.
+    type_in(page, "Mine")
     expect(page.get_by_text("changed in another tab")).to_be_visible()
     canvas.stage.get_by_role("button", name="Undo").click()
     expect(box(page, "System prompt")).to_have_value("Theirs")
 
-    other.page.close()
+    box(page, "System prompt").clear()
+    for words in ("Never ", "left, ", "yet saved"):
+        page.keyboard.type(words)
+        expect_saved(page, path, "Bot", **bot, system_prompt=box(page, "System prompt").input_value())
     app.restart()
-    Canvas(page).open("flow").select("Bot")
-    expect(box(page, "System prompt")).to_have_value("Theirs")
-    expect_saved(page, path, "Bot", **bot, system_prompt="Theirs")
+    Canvas(page).open("flow")
+    expect(box(page, "System prompt")).to_have_value("Never left, yet saved")
+
+
+def test_fields_that_load_late_empty_no_setting(page, workspace, provider):
+    rows = cases({"question": "Where?", "answer": "Here"}, prompt_column="question", sample_size=1)
+    path = save(workspace, chain(rows, BOT))
+    held = []
+    page.route(re.compile(r"/(Selectbox|Multiselect|NumberInput)\."), lambda route: held.append(route))
+    canvas = Canvas(page).open("flow")
+    canvas.select("Cases")
+
+    def rename(name):
+        box(page, "Node name").fill(name)
+        page.keyboard.press("Enter")
+        expect(canvas.node(name)).to_be_visible()
+
+    rename("Drawn again meanwhile")
+    wait_until(page, lambda: len(held) >= 2)
+    page.unroute_all()  # Lets the held requests go on.
+    expect(page.get_by_role("combobox", name="Prompt column")).to_have_value("question")
+    rename("And once more")
+    settings = rows["settings"]
+    expect_saved(page, path, "Cases", **settings)
+
+    canvas.panel.get_by_role("button", name="Clear", exact=True).click()
+    page.get_by_role("combobox", name="Prompt column").click()
+    page.get_by_role("option", name="Automatic").click()
+    expect_saved(page, path, "Cases", rows=settings["rows"])
 
 
 def test_what_is_no_longer_valid_stays_in_sight_until_it_is_mended(page, workspace, provider):
@@ -136,7 +170,8 @@ def every_field():
 
 
 @pytest.mark.parametrize("junk", [None, "", "text", -5, 1e9, True, ["a", "a"], [{"prompt": 1}], {"a": [None]}])
-def test_every_setting_of_every_node_has_a_field_that_shows_any_value_and_writes_nothing_unasked(workspace, junk):
+def test_every_setting_has_a_field_that_shows_any_value_and_writes_nothing_unasked(workspace, monkeypatch, junk):
+    monkeypatch.setattr("proofboard.ui.build.fields.link", lambda *_, **__: None)  # There are no other pages here.
     nodes = [node(name, name, **dict.fromkeys(kind.model_fields, junk)) for name, kind in node_types().items()]
     path = save(workspace, chain(*nodes))
     before = path.read_bytes()

@@ -26,7 +26,13 @@ def test_flows_added_at_once_under_one_name_never_overwrite_each_other(workspace
 
 @pytest.mark.parametrize(
     ("name", "stem"),
-    [("Zoë's bot: v2/3", "zoe-s-bot-v2-3"), ("../up", "up"), ("東京", "flow"), ("CON", "con-flow"), ("x" * 300, "x" * 60)],
+    [
+        ("Zoë's bot: v2/3", "zoe-s-bot-v2-3"),
+        ("../up", "up"),
+        ("東京", "flow"),
+        ("CON", "con-flow"),
+        ("x" * 300, "x" * 60),
+    ],
 )
 def test_any_name_gives_a_file_in_the_flows_folder_and_is_kept_as_typed(workspace, name, stem):
     path = library.add_flow(Flow(name=name), workspace)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -14,20 +15,21 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_SECONDS = 60  # Only a failing test waits this long.
 LOOPBACK = ("127.0.0.1", "localhost")
+WATCHED = (sys.executable, "-P", Path(__file__).with_name("watched_app.py"))
 
 
 class App:
     """A server process on one workspace. It inherits the environment as it is when it starts."""
 
-    def __init__(self, home):
-        self.home = home
+    def __init__(self, home, command=WATCHED):
+        self.home, self._command = home, command
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self):
         self._process = subprocess.Popen(
-            [sys.executable, "-c", f"from proofboard.ui.server import serve; serve({self.port}, False)"],
+            [*self._command, "app", "--no-browser", "--port", str(self.port)],
             env={**os.environ, "PROOFBOARD_HOME": str(self.home)},
         )
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -51,6 +53,14 @@ class App:
     def logged_failures(self):
         log = self.home / "logs" / "app.log"
         return log.read_text(encoding="utf-8") if log.exists() else ""
+
+
+def wait_until(page, holds):
+    """For a condition outside the page. Waiting through the page keeps its routes served."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not holds():
+        assert time.monotonic() < deadline, "It never happened."
+        page.wait_for_timeout(30)
 
 
 @contextmanager
@@ -86,7 +96,7 @@ def app(workspace):
 def page(browser, app):
     """A 1366x768 tab, in which `page.goto("/build?flow=x")` opens the app.
 
-    The test fails if any tab asked for something outside this machine, or if the app met an unexpected exception.
+    The test fails if a tab or the server asked for anything outside this machine, or on an unexpected exception.
     """
     context = browser.new_context(base_url=app.url, viewport={"width": 1366, "height": 768})
     context.set_default_timeout(PATIENCE_SECONDS * 1000)

@@ -1,4 +1,8 @@
-"""The widget for each kind of setting."""
+"""The widget for each kind of setting.
+
+None is filled in through the session state. Streamlit sends such a value only once, and a browser that missed it
+reports the field as emptied.
+"""
 
 import json
 from typing import Any
@@ -8,6 +12,7 @@ import streamlit as st
 from proofboard.engine.errors import UserError
 from proofboard.engine.flow.defaults import accepted, app_names
 from proofboard.engine.models.connections import Connections
+from proofboard.engine.nodes.base import EXPECTED, PROMPT
 from proofboard.ui.build.entry import Entry
 from proofboard.ui.build.grid import record_grid
 from proofboard.ui.build.long_text import long_texts
@@ -16,6 +21,7 @@ from proofboard.ui.text import plain
 
 _CHARACTERS_IN_LINE = 44
 _MOST_PILLS = 16
+_NOT_SET = "Not set"
 
 
 def field(entry: Entry) -> None:
@@ -36,7 +42,7 @@ def field(entry: Entry) -> None:
 
 def _label(choice: object) -> str:
     """A choice with capitals of its own is left as it is."""
-    text = str(choice).replace("yes_no", "yes or no").replace("_", " ")
+    text = str(_NOT_SET if choice is None else choice).replace("yes_no", "yes or no").replace("_", " ")
     return text.capitalize() if text.islower() else text
 
 
@@ -49,9 +55,6 @@ def _single(entry: Entry) -> None:
             st.text_input(value=tied.first, autocomplete="off", live=True, **entry.labels, **tied.options)
         else:
             low, high, first = (n if n is None else item(n) for n in (entry.limit("ge"), entry.limit("le"), tied.first))
-            if entry.kind.optional:  # Only a field that was made empty can be emptied again.
-                st.session_state.setdefault(tied.key, first)
-                first = None
             step, digits = (1, "%d") if item is int else (0.1, "%g")
             st.number_input(
                 min_value=low,
@@ -59,10 +62,14 @@ def _single(entry: Entry) -> None:
                 value=first,
                 step=step,
                 format=digits,
-                placeholder="Not set",
+                placeholder=_NOT_SET,
                 **entry.labels,
                 **tied.options,
             )
+            if entry.kind.optional and first is not None:  # Only a field that began empty can be emptied by hand.
+                with st.container(horizontal_alignment="right"):
+                    key = f"clear-{tied.key}"
+                    st.button("Clear", key=key, type="tertiary", size="small", on_click=entry.write, args=[None])
 
 
 def _closed_choice(entry: Entry) -> None:
@@ -78,8 +85,8 @@ def _closed_choice(entry: Entry) -> None:
         elif short:
             st.segmented_control(required=not kind.optional, width="stretch", **on_button)
         else:
-            st.session_state.setdefault(tied.key, tied.first)
-            st.selectbox(index=None if kind.optional else 0, format_func=_label, placeholder="Not set", **common)
+            options = [None, *kind.choices] if kind.optional else list(kind.choices)
+            st.selectbox(index=options.index(tied.first), format_func=_label, **common | {"options": options})
 
 
 def _open_choice(entry: Entry) -> None:
@@ -87,26 +94,37 @@ def _open_choice(entry: Entry) -> None:
     widget, many = entry.declared.widget, entry.kind.many
     offered = _offered(entry)
     hint = {"model": "Pick a model, or type connection/model", "app": "Pick an app", "column": _column_hint(entry)}
-    with entry.bound(show=lambda value: value or ([] if many else None), store=_blank_as(entry)) as tied:
+    with entry.bound(
+        show=lambda value: value or ([] if many else None), store=_blank_as(entry), decode=_or_none
+    ) as tied:
         chosen = [*(tied.first if many else [tied.first]), *(tied.held if many else [tied.held])]
-        st.session_state.setdefault(tied.key, tied.first)
+        options = list(dict.fromkeys([*offered, *filter(None, chosen)]))
         common = {
-            "options": list(dict.fromkeys([*offered, *filter(None, chosen)])),
             "placeholder": hint.get(widget, "Pick, or type your own" if offered else "Type one and press Enter"),
             "accept_new_options": widget not in ("column", "app"),
             **entry.labels,
             **tied.options,
         }
         if many:
-            st.multiselect(select_all=False, wrap=True, **common)
+            st.multiselect(
+                options=options, default=list(filter(None, tied.first)), select_all=False, wrap=True, **common
+            )
         else:
-            st.selectbox(index=None, **common)
+            # Only a list that began empty has a button to empty it.
+            options = ["", *options] if tied.first and not entry.declared.required else options
+            blank = "Automatic" if _finds_its_column(entry) else _NOT_SET
+            index = options.index(tied.first) if tied.first else None
+            st.selectbox(options=options, index=index, format_func=lambda option: option or blank, **common)
         if widget in ("model", "app") and not offered and not entry.declared.advanced:
             link("connections", f"Connect {'a model' if widget == 'model' else 'your app'}", icon=":material/cable:")
 
 
+def _or_none(first: Any, state: Any) -> Any:
+    return None if state == "" else state
+
+
 def _blank_as(entry: Entry) -> Any:
-    return lambda value: "" if value is None and not entry.kind.optional else value
+    return lambda value: value or ([] if entry.kind.many else None if entry.kind.optional else "")
 
 
 def _offered(entry: Entry) -> list[str]:
@@ -122,11 +140,15 @@ def _offered(entry: Entry) -> list[str]:
     return list(entry.declared.options)
 
 
+def _finds_its_column(entry: Entry) -> bool:
+    """A source may find the obvious column for these roles by itself."""
+    return entry.name in (f"{PROMPT}_column", f"{EXPECTED}_column")
+
+
 def _column_hint(entry: Entry) -> str:
-    """A source may find the obvious column for a role by itself."""
     placed = entry.plan.nodes.get(entry.node_id)
     found = placed and placed.roles.get(entry.name.removesuffix("_column"))
-    return f"Automatic: {found}" if found else "Not set"
+    return f"Automatic: {found}" if found else _NOT_SET
 
 
 def _json(entry: Entry) -> None:

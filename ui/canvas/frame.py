@@ -29,14 +29,14 @@ class Frame:
 def requested_flow(workspace: Workspace) -> Path:
     """The flow that the address names. If there is none, the page says where to find one, and ends."""
     wanted = st.query_params.get("flow")
-    for path in workspace.flows.glob("*.json"):
-        if path.stem == wanted:
-            return path
-    remember(flow=None)
-    st.title("Build")
-    show_info(f"There is no flow “{wanted}”. It may have been deleted." if wanted else "No flow is open.")
-    link("flows", "Open a flow, try a sample or start a new one", icon=":material/arrow_forward:")
-    st.stop()
+    paths = {path.stem: path for path in workspace.flows.glob("*.json")}
+    if wanted is None or wanted not in paths:
+        remember(flow=None)
+        st.title("Build")
+        show_info(f"There is no flow “{wanted}”. It may have been deleted." if wanted else "No flow is open.")
+        link("flows", "Open a flow, try a sample or start a new one", icon=":material/arrow_forward:")
+        st.stop()
+    return paths[wanted]
 
 
 def flow_name(editor: FlowEditor) -> None:

@@ -37,7 +37,7 @@ def _by_node(plan: Plan, latest: Latest) -> dict[str, Drawn]:
     return {
         node_id: {
             **_counts(progress, scores=nodes[node_id].group == "evaluator", contest=nodes[node_id].contest),
-            "rates": _rates(summaries[node_id]) if node_id in summaries else [],
+            "rates": _rates(summaries[node_id], so_far=progress.done < progress.total) if node_id in summaries else [],
             "busy": latest.running and progress.done < progress.total,
             "outOfDate": node_id in latest.out_of_date,
         }
@@ -62,11 +62,12 @@ def _counts(progress: NodeProgress, *, scores: bool, contest: bool) -> Drawn:
     }
 
 
-def _rates(summary: EvaluatorSummary) -> list[tuple[str, str]]:
+def _rates(summary: EvaluatorSummary, *, so_far: bool) -> list[tuple[str, str]]:
     """One for each target, worst first: a rate over all of them would hide a bad one."""
     rates = sorted((figure.headline.value, target) for target, figure in summary.targets.items() if figure.headline)
     if len(summary.targets) == 1:
-        return [("Win rate" if summary.node.contest else "Pass rate", percent(rate)) for rate, _ in rates]
+        label = f"{'Win' if summary.node.contest else 'Pass'} rate{' so far' if so_far else ''}"
+        return [(label, percent(rate)) for rate, _ in rates]
     lines = [(target, percent(rate)) for rate, target in rates]
     if len(lines) > _MOST_TARGETS:
         lines[_MOST_TARGETS - 1 :] = [(f"{len(lines) - _MOST_TARGETS + 1} others", f"≥ {lines[_MOST_TARGETS - 1][1]}")]

@@ -45,16 +45,15 @@ def _choose_stand_ins(flow: Flow, missing: dict[str, list[str]]) -> dict[str, st
     names, chosen = name_nodes(flow), dict[str, str]()
     for number, (model, options) in enumerate(missing.items()):
         users = [names[spec.id] for spec in flow.nodes if any(model in one for one in model_settings(spec).values())]
-        key = f"stand-in-{model}"
-        # Models that were different stay different, where there are enough to choose from.
-        st.session_state.setdefault(key, options[number % len(options)] if options else None)
         if choice := st.selectbox(
             f"In place of **{plain(model)}**, in {plain(listed(users))}",
-            options,
-            index=None,
-            key=key,
+            [*options, ""] if options else [],
+            # Models that were different stay different, where there are enough to choose from.
+            index=number % len(options) if options else None,
+            format_func=lambda option: option or "Leave it as it is",
+            key=f"stand-in-{model}",
             disabled=not options,
-            placeholder="Leave it as it is" if options else "The built-in model cannot do this. Connect one.",
+            placeholder="The built-in model cannot do this. Connect one.",
         ):
             chosen[model] = choice
     return chosen
