@@ -60,7 +60,10 @@ class Change:
         return "partly not asked again" if self.not_asked_again else "same outcomes"
 
     def sentence(self) -> str:
-        return self._finding() + (ERRORS_MATTER if self.gap and self.gap.overturned_by(self.extremes) else "")
+        text = self._finding()
+        if self.not_asked_again and not self.nothing_was_asked:
+            text += " The reused answers could not have changed, so the true difference may be larger."
+        return text + (ERRORS_MATTER if self.gap and self.gap.overturned_by(self.extremes) else "")
 
     def _finding(self) -> str:
         if (gap := self.gap) is None:
@@ -68,7 +71,7 @@ class Change:
         if self.nothing_was_asked:
             return (
                 "Every answer was reused, so this says nothing on whether the target has changed. "
-                "To find out, have the target asked again."
+                "To find out, run it with “Ask again” or --no-cache."
             )
         value, low, high = (points(end, signed=True) for end in astuple(gap.difference))
         moved = f"{from_to(gap)} ({value} points, likely {low} to {high})"
@@ -77,8 +80,7 @@ class Change:
         if gap.real:
             return f"It went {moved}. That is more than chance would explain."
         if not gap.difference.value:
-            asked = "the rows that were asked again leave it" if self.not_asked_again else "it is"
-            return f"In both runs {asked} at {percent(gap.after)}; {what_would_show(gap)}."
+            return f"It is at {percent(gap.after)} in both runs. The true difference is likely {low} to {high} points."
         among = f" among {gap.comparisons} comparisons" if gap.comparisons > 1 else ""
         return f"It went {moved}. That could be chance{among}: {what_would_show(gap)}."
 

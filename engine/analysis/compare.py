@@ -162,7 +162,7 @@ class _Pairing:
             sides = self._read(0, old, earlier), self._read(1, new, later)
             if any(rows := [len(side.row) for side in sides]):
                 paired.append(pairs := match_cells(*sides))
-                reused.append(self._not_asked_again(*pairs) if earlier == later else 0)
+                reused.append(self._not_asked_again(*pairs, new.contest) if earlier == later else 0)
                 changes[later] = _change([pairs], new.contest, reused[-1], rows)
         rows = [_count_scores(run, node.name) for run, node in zip(self._runs, (old, new), strict=True)]
         return EvaluatorChange(old, new, _change(paired, new.contest, sum(reused), rows), changes)
@@ -171,10 +171,10 @@ class _Pairing:
         groups = [group for group in groups_of(self._runs[side], node.name) if group.target == target]
         return Cells.read(self._runs[side], groups, self._cases[side], self._variants)
 
-    def _not_asked_again(self, before: Cells, after: Cells) -> int:
+    def _not_asked_again(self, before: Cells, after: Cells, contest: bool) -> int:
         """The pairs that are one answer twice. A reused answer may also come from some third run."""
         newer = after if self._runs[0].id <= self._runs[1].id else before
-        reused = (newer.reused == 1) & (before.outcome == after.outcome) & np.isin(after.outcome, (PASS, FAIL))
+        reused = (newer.reused == 1) & (_worth(before, contest) == _worth(after, contest))
         if not reused.any():
             return 0
         self._answers = self._answers or [_answer_hashes(run) for run in self._runs]

@@ -99,6 +99,24 @@ def test_reused_answers_are_not_asked_again_and_never_no_change(workspace, model
     assert previous_run(workspace, max(first.id, second.id)) == min(first.id, second.id)
 
 
+def test_reused_ties_in_a_contest_are_not_asked_again(workspace, provider):
+    nodes = TWENTY, bot("a", "b"), node("Best", "pairwise", model="mock/judge", criterion="Which is kinder?")
+    with run_of(workspace, *nodes) as before, run_of(workspace, *nodes) as after:
+        assert summarize(after).evaluators["Best"].overall.ties
+        assert compare_runs(before, after).headline() == "Of 2 rates, 2 had no new answers."
+
+
+def test_partly_reused_answers_are_pointed_out(workspace, models):
+    changed = cases(*numbered(20, id=lambda n: f"c{n}"), id_column="id")
+    reworded = cases(
+        *numbered(20, id=lambda n: f"c{n}", prompt=lambda n: f"q{n}" + " please" * (n < 5)), id_column="id"
+    )
+    comparison = compared(*(run_of(workspace, data, bot("p10"), right()) for data in (changed, reworded)))
+    change = comparison.evaluators["Right"].overall
+    assert (change.verdict, change.not_asked_again) == ("partly not asked again", 15)
+    assert "reused answers could not have changed" in change.sentence()
+
+
 def test_a_changed_evaluator_is_pointed_out(workspace):
     before = answered(workspace, ["yes", "YES"])
     comparison = compared(before, answered(workspace, ["yes", "YES"], node("Right", "equals", expected="no")))

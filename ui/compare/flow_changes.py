@@ -10,7 +10,7 @@ from proofboard.engine.reports.diff import word_diff
 from proofboard.engine.wording import count
 from proofboard.ui.text import plain, show_info
 
-_CHANGES_SHOWN = 4
+_CHANGES_SHOWN, _CONTEXT = 4, 80
 _TAGS = {"same": "span", "removed": "del", "added": "ins"}
 
 
@@ -34,5 +34,10 @@ def _change(change: FlowChange) -> None:
     st.text(str(change), width="stretch")
     if change.before is not None and not change.is_short:
         pieces = word_diff(change.before, change.after or "")
-        marked = "".join(f"<{_TAGS[kind]}>{escape(text)}</{_TAGS[kind]}>" for kind, text in pieces)
+        marked = "".join(f"<{_TAGS[kind]}>{escape(_in_short(kind, text))}</{_TAGS[kind]}>" for kind, text in pieces)
         st.html(f"<div class='changed-setting'>{marked}</div>")
+
+
+def _in_short(kind: str, text: str) -> str:
+    """A long stretch that stayed the same would push the change out of sight."""
+    return f"{text[:_CONTEXT]} […] {text[-_CONTEXT:]}" if kind == "same" and len(text) > 3 * _CONTEXT else text

@@ -53,9 +53,7 @@ def label_the_sample(review: Review) -> None:
 
 def _question(review: Review) -> str:
     rule, scale = plain(fill(review.evaluator.pass_rule, lambda name: f"“{_heading(name)}”")), review.scale
-    if review.evaluator.contest:
-        return f"**Does the response beat its rival?** The rule: it wins when {rule}"
-    asked = "Would you pass this response?"
+    asked = "Does the response beat its rival?" if review.evaluator.contest else "Would you pass this response?"
     if scale:
         asked = f"Which score would you give it? Press {scale[0]} to {scale[-1]}."
     return f"**{asked}** The rule: it passes when {rule}"

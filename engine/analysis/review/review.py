@@ -41,7 +41,7 @@ class Assessment:
         if self.examples:
             notes.append(
                 f"Left out of the agreement: {count(self.examples, 'row')} that the judge has as an example. "
-                "An example takes effect from the run after it was added."
+                "Leaving out its mistakes flatters the figure, so run the flow again and label new rows."
             )
         if self.agreement and self.sampled < self.agreement.rows:
             notes.append(
