@@ -3,8 +3,9 @@ import streamlit as st
 from proofboard.engine.models.connections import Connections
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.connections.apps import app_card, new_app_card
+from proofboard.ui.connections.built_in import built_in_card
 from proofboard.ui.connections.chooser import NEW_APP, NEW_PROVIDER, choose_connection
-from proofboard.ui.connections.providers import built_in_card, new_provider_card, provider_card
+from proofboard.ui.connections.providers import new_provider_card, provider_card
 
 connections = Connections(Workspace())
 st.title("Connections")
@@ -19,6 +20,8 @@ with right, st.container(border=True, width=900):
         new_provider_card(connections)
     elif chosen == NEW_APP:
         new_app_card(connections)
+    elif chosen == "local":
+        built_in_card()
     elif connection := connections.get(chosen):
-        card = {"local": built_in_card, "app": app_card}.get(connection.kind, provider_card)
+        card = app_card if connection.kind == "app" else provider_card
         card(connections, connection)

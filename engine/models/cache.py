@@ -11,6 +11,7 @@ import diskcache
 import orjson
 
 from proofboard.engine.models.calls import Reply
+from proofboard.engine.stored import size_of
 from proofboard.engine.workspace import Workspace
 
 _TROUBLE = (sqlite3.Error, OSError, ValueError, TypeError, diskcache.Timeout)
@@ -105,11 +106,7 @@ class ReplyCache:
 
 def cache_size(workspace: Workspace) -> int:
     """Bytes on disk."""
-    size = 0
-    for file in workspace.cache.iterdir():
-        with suppress(FileNotFoundError):  # SQLite's journal goes when a run ends.
-            size += file.stat().st_size
-    return size
+    return size_of(workspace.cache)
 
 
 def clear_cache(workspace: Workspace) -> None:

@@ -67,7 +67,7 @@ class Channel:
                     silence = self._silences[model]
                     silence.begun += 1
                 started, precisely = self._loop.time(), time.perf_counter()  # On Windows the first ticks in 16 ms.
-                answer, headers = await in_time(send, timeout)
+                answer, headers = await _in_time(send, timeout)
                 now = self._loop.time()
                 pace.read_headers(turn, headers, now)
                 pace.count_tokens(turn, answer.tokens_in, answer.tokens_out)
@@ -184,7 +184,7 @@ def explain(who: str, failure: Failure, redact: Callable[[str], str]) -> str:
     return f"{who} {failure}" + (f" (Details: {detail})" if detail else "")
 
 
-async def in_time(send: Callable[[], Awaitable[T]], seconds: float | None) -> T:
+async def _in_time(send: Callable[[], Awaitable[T]], seconds: float | None) -> T:
     try:
         async with asyncio.timeout(seconds):
             return await send()

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from proofboard.engine import limits
 from proofboard.engine.errors import UserError
-from proofboard.engine.models.connections import Connection, tidied
+from proofboard.engine.models.connection import Connection, tidied
 from proofboard.engine.models.json_paths import Path, leaves, replaced, texts
 from proofboard.engine.models.redaction import HIDDEN, is_secret, is_secret_name
 from proofboard.engine.models.shell_words import shell_words

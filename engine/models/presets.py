@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
-from urllib.parse import urlsplit
 
 Kind = Literal["openai", "anthropic", "compatible", "local", "app"]
 
@@ -80,8 +79,8 @@ _SHUTDOWNS = {
 
 
 def origin(url: str) -> tuple[str, str]:
-    parts = urlsplit(url)
-    return parts.scheme, parts.netloc.lower()
+    scheme, _, rest = url.lower().partition("://")
+    return scheme, re.split("[/?#]", rest, maxsplit=1)[0]
 
 
 def preset_at(url: str) -> Preset | None:

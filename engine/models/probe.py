@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from proofboard.engine.errors import UserError
 from proofboard.engine.models.calls import AppRequest, Request
-from proofboard.engine.models.channel import explain, in_time
+from proofboard.engine.models.channel import explain
 from proofboard.engine.models.clients import open_client
 from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.models.dialects import Answer
@@ -72,9 +72,11 @@ def _once(connections: Connections, connection: Connection, who: str, ask: Calla
 
     async def attempt() -> T:
         async with aclosing(open_client(connections, connection)) as client:
-            return await in_time(lambda: ask(client), _SECONDS)
+            return await asyncio.wait_for(ask(client), _SECONDS)
 
     try:
         return asyncio.run(attempt())
+    except TimeoutError:
+        raise UserError(f"{who} did not answer within {_SECONDS} seconds. Check the address, and try again.") from None
     except Failure as failure:
         raise UserError(explain(who, failure, redactor(connections, connection))) from None

@@ -42,6 +42,13 @@ def redactor(connections: Connections, *unsaved: Connection) -> Callable[[str], 
     return redact
 
 
+def kept_apart(connection: Connection) -> list[str]:
+    """The names of what is stored with the keys, those that are likely to be secrets first."""
+    fields = {str(path[-1]): value for path, value in connection.secret_fields}
+    kept = connection.secret_query | fields | connection.headers
+    return sorted(kept, key=lambda name: not is_secret(name, kept[name]))
+
+
 def _secrets(connection: Connection, key: str) -> Iterator[str]:
     yield from (key, connection.key)
     yield from (value for _, value in connection.secret_fields)

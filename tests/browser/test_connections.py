@@ -21,7 +21,7 @@ def test_a_provider_and_a_chatbot_are_connected_without_a_key_being_shown_again(
 
     page.get_by_placeholder("A key is saved").fill(KEY)
     page.get_by_role("button", name="Save and test").click()
-    expect(page.get_by_text("It works: large answered")).to_be_visible()
+    expect(page.get_by_text("It works: “large” answered")).to_be_visible()
     expect(page.get_by_label("Key", exact=True)).to_have_value("")
     page.get_by_text("This is my own system").click()
     page.get_by_text("Prices", exact=True).click()

@@ -99,6 +99,14 @@ def test_deleting_removes_the_key_and_resets_a_built_in_connection(connections, 
     assert "FAKE" not in (workspace.home / "keys.json").read_text()
 
 
+def test_adding_fills_a_built_in_connection_that_has_no_key_and_replaces_nothing_else(connections):
+    assert connections.add(Connection("OpenAI", "openai"), "FAKE-KEY-123").name == "openai"
+    connections.add(TEAM)
+    for name in ("openai", "Team ", "local"):
+        with pytest.raises(UserError, match="already a connection"):
+            connections.add(replace(TEAM, name=name))
+
+
 def test_saves_at_the_same_time_lose_nothing(workspace):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda number: Connections(workspace).save(replace(TEAM, name=f"t{number}")), range(8)))

@@ -83,6 +83,14 @@ def test_a_pasted_key_is_kept_through_edits_and_dropped_when_the_server_changes(
     assert connections.key(connections.get("team")) == ""
 
 
+def test_a_key_in_a_variable_does_not_follow_to_another_server(workspace, monkeypatch):
+    monkeypatch.setenv("TEAM_KEY", KEY)
+    connections = Connections(workspace)
+    team = connections.save(Connection("team", "compatible", "https://a.example/v1", key_env="TEAM_KEY"))
+    assert connections.key(connections.move(team, "https://a.example/v2", "")) == KEY
+    assert connections.key(connections.move(team, "https://b.example/v1", "")) == ""
+
+
 def test_a_key_does_not_follow_an_address_that_was_changed_in_the_file(workspace):
     Connections(workspace).save(Connection("team", "compatible", "https://a.example/v1"), KEY)
     file = workspace.home / "connections.json"

@@ -7,13 +7,18 @@ from itertools import islice
 import streamlit as st
 
 from proofboard.engine.errors import UserError
+from proofboard.engine.flow.graph import Edge, Flow, NodeSpec
+from proofboard.engine.flow.library import add_unless_there
 from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.models.curl import Captured, read_curl
 from proofboard.engine.models.json_paths import written
 from proofboard.engine.models.probe import sample_answers, try_app
+from proofboard.engine.models.redaction import kept_apart
 from proofboard.engine.wording import listed
+from proofboard.engine.workspace import Workspace
 from proofboard.ui.connections.chooser import open_connection
-from proofboard.ui.connections.settings import heading, limit_fields, refuse_taken, saved_as
+from proofboard.ui.connections.settings import heading, limit_fields, saved_as
+from proofboard.ui.navigation import go
 from proofboard.ui.text import plain, show_error
 
 _EXAMPLE = """curl https://bot.example.com/chat -H 'Authorization: Bearer …' -d '{"message": "Hello"}'"""
@@ -51,37 +56,45 @@ def new_app_card(connections: Connections) -> None:
     draft = captured.asking_at(path, new_conversations=apart)
     sample = "sample " + hashlib.sha256(repr((draft, draft.headers)).encode()).hexdigest()
     try:
-        if st.button("Send it once", type="secondary" if sample in st.session_state else "primary"):
+        is_sent = sample in st.session_state
+        if st.button("Send it again" if is_sent else "Send it once", type="secondary" if is_sent else "primary"):
             with st.spinner("Waiting for the reply…"):
                 st.session_state[sample] = sample_answers(connections, draft, questions[path] or "Hello")
             st.rerun()
         if sample in st.session_state and (answer_path := _click_answer(st.session_state[sample])) is not None:
-            refuse_taken(connections, name)
-            saved = connections.save(replace(draft, name=name, answer_path=answer_path))
+            saved = connections.add(replace(draft, name=name, answer_path=answer_path))
             del st.session_state[_DRAFT], st.session_state[sample]
             open_connection(saved.name)
     except UserError as error:
         show_error(error)
+        if ids and apart and sample not in st.session_state:
+            st.caption(
+                plain(f"If the chatbot takes only a {ids} that it made itself, copy a new chat's first message.")
+            )
 
 
 def app_card(connections: Connections, connection: Connection) -> None:
     heading(connections, connection)
     _summary(connection)
-    st.caption("To test it, add a “My app” node to a flow and choose this connection. It is asked again in every run.")
     with st.form(f"try {connection.name}", border=False):
         wide, narrow = st.columns([4, 1], vertical_alignment="bottom")
         message = wide.text_input("Try a message", "Hello")
-        if narrow.form_submit_button("Test", type="primary", width="stretch"):
+        if narrow.form_submit_button("Test", width="stretch"):
             try:
                 with st.spinner("Waiting for the reply…"):
                     st.success(plain(try_app(connections, connection, message)[:2000]), icon=":material/forum:")
             except UserError as error:
                 show_error(error)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Start a flow with it", type="primary", icon=":material/add:"):
+            go("build", flow=add_unless_there(_flow_for(connection), Workspace()).stem)
+        st.caption("Or add a “My app” node to any flow. Every run asks it again.", width="content")
     with st.expander("Request and answer", icon=":material/data_object:"):
         st.text_area(
             "What is sent",
             height="content",
-            help="JSON, in which {{prompt}} stands for the user's message. Secrets are filled in as it is sent.",
+            help="JSON, in which {{prompt}} stands for the user's message, {{history}} for the earlier turns and "
+            "{{conversation id}} for an id of the chat. Secrets are filled in as it is sent.",
             **saved_as(connections, connection, "body", connection.body),
         )
         st.text_input(
@@ -96,6 +109,12 @@ def app_card(connections: Connections, connection: Connection) -> None:
             open_connection(connection.name)
     with st.expander("Limits", icon=":material/speed:"):
         limit_fields(connections, connection)
+
+
+def _flow_for(app: Connection) -> Flow:
+    cases = NodeSpec(id="n1", type="dataset", name="Cases", position=(0, 0))
+    asking = NodeSpec(id="n2", type="http_app", position=(320, 0), settings={"connection": app.name})
+    return Flow(name=f"Test of {app.name}", nodes=[cases, asking], edges=[Edge(source=cases.id, target=asking.id)])
 
 
 def _paste(label: str, action: str) -> Captured | None:
@@ -115,11 +134,11 @@ def _paste(label: str, action: str) -> Captured | None:
 
 
 def _summary(connection: Connection) -> None:
-    kept = [*connection.headers, *connection.secret_query, *(str(path[-1]) for path, _ in connection.secret_fields)]
+    kept = kept_apart(connection)
     with st.container(gap="xxsmall"):
         st.text(f"{connection.method} {connection.url}")
         if kept:
-            names = kept if len(kept) <= 6 else [*kept[:5], f"{len(kept) - 5} more"]
+            names = kept if len(kept) <= 4 else [*kept[:3], f"{len(kept) - 3} more headers"]
             st.caption(plain(f"Kept with your keys and never shown again: {listed(names)}."))
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from proofboard.engine.errors import UserError
 from proofboard.engine.models.connections import BUILT_IN, Connection, Connections
 from proofboard.ui.connections.chooser import open_connection
 from proofboard.ui.text import plain
@@ -52,8 +51,3 @@ def limit_fields(connections: Connections, connection: Connection) -> None:
     for column, (setting, (label, advice)) in zip(st.columns(2), fields.items(), strict=True):
         saving = saved_as(connections, connection, setting, getattr(connection, setting))
         column.number_input(label, min_value=1, value=None, placeholder="Found by itself", help=advice, **saving)
-
-
-def refuse_taken(connections: Connections, name: str) -> None:
-    if connections.get(name.strip()):
-        raise UserError(f"There is already a connection called “{name.strip()}”. Choose another name.")
