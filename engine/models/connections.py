@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import cache
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -53,11 +55,14 @@ class Connections:
         return connection
 
     def add(self, connection: Connection, key: str | None = None) -> Connection:
-        if self.is_taken(connection.name):
+        if self._is_taken(connection.name):
             raise UserError(f"There is already a connection called “{connection.name.strip()}”. Choose another name.")
         return self.save(connection, key)
 
-    def is_taken(self, name: str) -> bool:
+    def free_name(self, wanted: str) -> str:
+        return next(name for name in chain([wanted], (f"{wanted}-{n}" for n in count(2))) if not self._is_taken(name))
+
+    def _is_taken(self, name: str) -> bool:
         """A connection that exists from the start is free until it has a key or was changed."""
         known = self.get(name.strip())
         return known is not None and not (known == _starting_connections().get(known.name) and self.problem(known))
@@ -159,7 +164,7 @@ class Connections:
                 # A secret is for one server, even if the address is later changed in the file.
                 is_own = origin(secret.get("url", "")) == origin(entry.get("url", ""))
                 entries.append((secret if is_own else {}) | entry | {"name": name})
-            connections = TypeAdapter(list[Connection]).validate_python(entries) if entries else []
+            connections = _reader().validate_python(entries) if entries else []
             return {connection.name: tidied(connection) for connection in connections}
         except (ValueError, AttributeError, TypeError):
             raise _damaged(self._file) from None  # The cause would show the secrets.
@@ -186,6 +191,11 @@ class Connections:
             yield by_name
             self._write(by_name)
             self._loaded = None
+
+
+@cache
+def _reader() -> TypeAdapter[list[Connection]]:
+    return TypeAdapter(list[Connection])
 
 
 def _usual_variable(connection: Connection) -> str:

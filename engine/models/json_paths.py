@@ -4,6 +4,7 @@ import copy
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from proofboard.engine import limits
@@ -32,9 +33,7 @@ def texts(value: Any) -> dict[Path, str]:
 
     def likelihood(item: tuple[Path, str]) -> tuple[bool, list[int], int]:
         path, text = item
-        name = next((step for step in reversed(path) if isinstance(step, str)), "")
-        is_likely = bool(_LIKELY.search(name)) and not re.search(r"(_id|Id|type|mode)$", name, re.ASCII)
-        return is_likely, [step for step in path if isinstance(step, int)], len(text)
+        return _is_likely(path), [step for step in path if isinstance(step, int)], len(text)
 
     return dict(sorted(found, key=likelihood, reverse=True))
 
@@ -58,17 +57,50 @@ def written(path: Path) -> str:
     return "".join(steps).removeprefix(".")
 
 
-def answers_in(document: Any) -> dict[str, str]:
-    """Each answer path that could be meant, with what it gives. The pieces of a streamed reply are offered joined."""
-    found = {written(path): text for path, text in texts(document).items() if text.strip()}
-    found |= {written(path): json.dumps(leaf) for path, leaf in leaves(document) if isinstance(leaf, int | float)}
-    pieces: dict[Path, list[str]] = {}
-    for path, leaf in leaves(document) if isinstance(document, list) else ():
+@dataclass(frozen=True)
+class Offer:
+    """Something in a sample reply that could be the answer."""
+
+    path: str
+    text: str
+    place: str
+    """Where it is, for people."""
+
+
+def answers_in(document: Any, *, is_stream: bool) -> list[Offer]:
+    """The likeliest first. A stream has more or fewer events each time, so none is offered by its number."""
+    offers = list(_across(document, is_stream)) if isinstance(document, list) else []
+    if not is_stream:
+        numbers = {path: json.dumps(leaf) for path, leaf in leaves(document) if isinstance(leaf, int | float)}
+        for path, text in (texts(document) | numbers).items():
+            offers.append(Offer(spelling := written(_from_the_end(document, path)), text, spelling))
+    return [offer for offer in offers if offer.text.strip()]
+
+
+def _across(items: list[Any], is_stream: bool) -> Iterator[Offer]:
+    """One field of all the items: the pieces of a stream, or the bubbles of a chatbot that sends several."""
+    fields: dict[Path, list[str]] = {}
+    for path, leaf in leaves(items):
         if isinstance(leaf, str):
-            pieces.setdefault(path[1:], []).append(leaf)
-    joined = {
-        f"join('', {written((0, *path)).replace('[0]', '[*]', 1)})": "".join(parts)
-        for path, parts in sorted(pieces.items(), key=lambda item: not _LIKELY.search(written(item[0])))
-        if len(set(parts)) > 1
-    }
-    return joined | found
+            fields.setdefault(path[1:], []).append(leaf)
+    likely = {path: parts for path, parts in fields.items() if _is_likely(path)}
+    glue = "" if is_stream else " "
+    for path, parts in ((likely | fields) if is_stream else likely).items():
+        each, name = written((0, *path)).replace("[0]", "[*]", 1), written(path) or "piece"
+        yield Offer(f"join('{glue}', {each})", glue.join(parts), f"every {name}, joined")
+        if is_stream and len(parts) > 1 and (path in likely or not likely):
+            yield Offer(f"{each} | [-1]", parts[-1], f"the last {name}")
+
+
+def _from_the_end(document: Any, path: Path) -> Path:
+    """The last of several stays the last as a history grows."""
+    steps: list[str | int] = []
+    for step in path:
+        steps.append(-1 if isinstance(step, int) and 0 < step == len(document) - 1 else step)
+        document = document[step]
+    return tuple(steps)
+
+
+def _is_likely(path: Path) -> bool:
+    name = next((step for step in reversed(path) if isinstance(step, str)), "")
+    return bool(_LIKELY.search(name)) and not re.search(r"(_id|Id|type|mode)$", name, re.ASCII)

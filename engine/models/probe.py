@@ -16,7 +16,7 @@ from proofboard.engine.models.clients import open_client
 from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.models.dialects import Answer
 from proofboard.engine.models.failures import Failure
-from proofboard.engine.models.json_paths import answers_in
+from proofboard.engine.models.json_paths import Offer, answers_in
 from proofboard.engine.models.presets import GEMINI, is_retired, preset_at
 from proofboard.engine.models.redaction import redactor
 from proofboard.engine.models.replies import storable, storable_document
@@ -46,10 +46,10 @@ def try_app(connections: Connections, connection: Connection, message: str) -> s
     return _ask_app(connections, connection, message).text
 
 
-def sample_answers(connections: Connections, connection: Connection, message: str) -> dict[str, str]:
-    """Each answer path that could be meant, with its text. A blank path is the whole reply."""
+def sample_answers(connections: Connections, connection: Connection, message: str) -> list[Offer]:
     answer = _ask_app(connections, replace(connection, answer_path=""), message)
-    return answers_in(answer.document) or {"": answer.text}
+    is_stream = isinstance(answer.document, list) and not answer.text.lstrip("\ufeff \r\n").startswith("[")
+    return answers_in(answer.document, is_stream=is_stream) or [Offer("", answer.text, "")]
 
 
 def _ask_app(connections: Connections, connection: Connection, message: str) -> Answer:
@@ -79,4 +79,5 @@ def _once(connections: Connections, connection: Connection, who: str, ask: Calla
     except TimeoutError:
         raise UserError(f"{who} did not answer within {_SECONDS} seconds. Check the address, and try again.") from None
     except Failure as failure:
-        raise UserError(explain(who, failure, redactor(connections, connection))) from None
+        message = explain(who, failure, redactor(connections, connection))
+        raise UserError(message.replace(" on the Connections page", "")) from None

@@ -2,6 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
+from proofboard.engine.flow.file import load_flow
 from proofboard.engine.models.connections import Connections
 
 KEY = "FAKE-KEY-123"
@@ -47,3 +48,17 @@ def test_a_provider_and_a_chatbot_are_connected_without_a_key_being_shown_again(
     vllm, chatbot = map(Connections(workspace).get, ("vllm", "chatbot"))
     assert (vllm.models, vllm.own_system, vllm.prices) == (["large", "small"], True, {"small": (0.25, 0.25)})
     assert chatbot.answer_path == "reply.text"
+
+    provider.key = "FRESH-KEY-789"
+    page.get_by_role("button", name="Test", exact=True).click()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("may have expired")
+    page.get_by_text("New address or sign-in").click()
+    page.get_by_label("Paste a fresh curl command").fill(command.replace(KEY, provider.key))
+    page.get_by_role("button", name="Take its address and secrets").click()
+    expect(page.get_by_label("Paste a fresh curl command")).to_have_value("")
+    page.get_by_role("button", name="Test", exact=True).click()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Was $8, now $6")
+
+    page.get_by_role("button", name="Start a flow with it").click()
+    page.wait_for_url("**/build?flow=test-of-chatbot")
+    assert load_flow(workspace.flows / "test-of-chatbot.json").nodes[1].settings == {"connection": "chatbot"}

@@ -70,8 +70,31 @@ def test_the_app_gets_the_same_text_and_its_secrets_and_gives_none_back(workspac
 def test_the_first_answer_offered_for_a_sample_reply_is_read_by_its_path(workspace, provider, connect, said, answer):
     provider.reply = lambda body: said()
     connection = connect("bot", "app", provider.app_url, body='{"message": "{{prompt}}"}')
-    path, offered = next(iter(sample_answers(Connections(workspace), connection, "Hi").items()))
-    assert offered == ask_bot(workspace, path).text == answer
+    offers = sample_answers(Connections(workspace), connection, "Hi")
+    assert offers[0].text == answer
+    assert [ask_bot(workspace, offer.path).text for offer in offers] == [offer.text for offer in offers]
+
+
+@pytest.mark.parametrize(
+    ("shape", "sample", "later"),
+    [
+        (lambda parts: event_stream([{"delta": part} for part in parts]), ["Hi there"], ["A ", "longer ", "one"]),
+        (
+            lambda parts: event_stream([*({"delta": "."} for _ in parts), {"answer": "".join(parts)}]),
+            ["Hi there"],
+            ["A ", "longer ", "one"],
+        ),
+        (lambda parts: [{"to": "me", "text": part} for part in parts], ["Hi there"], ["A longer", "one"]),
+        (lambda parts: {"turns": [{"text": part} for part in parts]}, ["Hi", "Hi there"], ["a", "b", "A longer one"]),
+    ],
+    ids=["pieces", "whole at the end", "bubbles", "history"],
+)
+def test_the_clicked_answer_is_found_whole_in_a_longer_reply(workspace, provider, connect, shape, sample, later):
+    provider.script = [shape(sample), shape(later)]
+    connection = connect("bot", "app", provider.app_url, body='{"message": "{{prompt}}"}')
+    offers = sample_answers(Connections(workspace), connection, "Hi")
+    clicked = next(offer for offer in offers if offer.text == "Hi there")
+    assert ask_bot(workspace, clicked.path).text == "A longer one"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import replace
-from itertools import islice
 
 import streamlit as st
 
@@ -11,7 +10,7 @@ from proofboard.engine.flow.graph import Edge, Flow, NodeSpec
 from proofboard.engine.flow.library import add_unless_there
 from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.models.curl import Captured, read_curl
-from proofboard.engine.models.json_paths import written
+from proofboard.engine.models.json_paths import Offer, written
 from proofboard.engine.models.probe import sample_answers, try_app
 from proofboard.engine.models.redaction import kept_apart
 from proofboard.engine.wording import listed
@@ -43,7 +42,9 @@ def new_app_card(connections: Connections) -> None:
         st.button("Start again", type="tertiary", icon=":material/undo:", on_click=st.session_state.pop, args=(_DRAFT,))
     questions = captured.questions()
     narrow, wide = st.columns([1, 2])
-    name = narrow.text_input("Name", "chatbot", help="Flows refer to the connection by this name.")
+    name = narrow.text_input(
+        "Name", connections.free_name("chatbot"), help="Flows refer to the connection by this name."
+    )
     path = wide.selectbox(
         "Which text is the user's message?",
         questions,
@@ -142,13 +143,12 @@ def _summary(connection: Connection) -> None:
             st.caption(plain(f"Kept with your keys and never shown again: {listed(names)}."))
 
 
-def _click_answer(answers: dict[str, str]) -> str | None:
+def _click_answer(offers: list[Offer]) -> str | None:
     st.markdown("**This came back. Click the chatbot's answer.**")
     clicked = None
     with st.container(gap="xsmall", key="answers"):
-        for path, text in islice(answers.items(), _ANSWERS_SHOWN):
-            place = "streamed pieces, joined" if path.startswith("join(") else path or "the whole reply"
-            label = f"{plain(' '.join(text.split())[:300])} :gray-badge[{plain(place)}]"
-            if st.button(label, key=f"answer {path}", width="stretch"):
-                clicked = path
+        for offer in offers[:_ANSWERS_SHOWN]:
+            text, place = " ".join(offer.text.split())[:300], offer.place or "the whole reply"
+            if st.button(f"{plain(text)} :gray-badge[{plain(place)}]", key=f"answer {offer.path}", width="stretch"):
+                clicked = offer.path
     return clicked

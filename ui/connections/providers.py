@@ -27,8 +27,7 @@ def new_provider_card(connections: Connections) -> None:
         return
     with st.form(f"new {preset.title}", border=False):
         narrow, wide = st.columns([1, 2])
-        is_taken = connections.is_taken(preset.name)
-        name = narrow.text_input("Name", preset.name + "-2" * is_taken, help="Flows name a model as name/model.")
+        name = narrow.text_input("Name", connections.free_name(preset.name), help="Flows name a model as name/model.")
         url = wide.text_input("Address", preset.url, placeholder="https://llm.example.com/v1")
         key = _key_field(_asking_for_key(preset.url))
         st.caption(plain(preset.advice))
