@@ -71,7 +71,7 @@ class Change:
         if self.nothing_was_asked:
             return (
                 "Every answer was reused, so this says nothing on whether the target has changed. "
-                "To find out, run it with “Ask again” or --no-cache."
+                "To find out, run it with “Ask the models again” or --no-cache."
             )
         value, low, high = (points(end, signed=True) for end in astuple(gap.difference))
         moved = f"{from_to(gap)} ({value} points, likely {low} to {high})"
