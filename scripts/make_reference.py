@@ -27,7 +27,9 @@ Each setting has its label on the screen and its name in the [flow file](flow-fo
 GROUPS = {
     "source": "A source gives the cases.",
     "augmentor": "An augmentor makes variants of each row. In a chain their variants multiply; side by side they add "
-    "up. A variant that would leave the prompt as it is makes no row.",
+    "up. A variant that would leave the prompt as it is makes no row. Where a model rewrites, a reply that reads as a "
+    "refusal or as an answer is asked for again, and is then an error. That check goes by mainly English phrases and "
+    "misses some; “Flag changed meaning” has a model look too.",
     "target": "A target is the model or app under test.",
     "step": "A step adds columns to rows, or drops rows, without scoring them.",
     "evaluator": "An evaluator gives each row an outcome. A blank answer is a `fail`, a row with nothing expected is "

@@ -73,12 +73,10 @@ class AsksModels(MakesCalls):
             own = request if model == request.model else replace(request, model=model)
             return row.ask(own, self.asking(read_once, sample), aside=aside)
 
-        return read_once(await self.with_fallbacks(row, request.model, attempt, aside=aside))
+        return read_once(await self.with_fallbacks(None if aside else row, request.model, attempt))
 
-    async def with_fallbacks(
-        self, row: Row, model: str, attempt: Callable[[str], Awaitable[T]], *, aside: bool = False
-    ) -> T:
-        """Make the attempt with the model, then with each fallback. If all fail, the error is the first model's."""
+    async def with_fallbacks(self, row: Row | None, model: str, attempt: Callable[[str], Awaitable[T]]) -> T:
+        """Make the attempt with the model, then with each fallback. The row records a fallback that answered."""
         failures: list[CellError | Unavailable] = []
         for candidate in dict.fromkeys([model, *filter(None, self.fallback_models)]):
             try:
@@ -88,7 +86,7 @@ class AsksModels(MakesCalls):
             except (CellError, Unavailable) as failure:
                 failures.append(failure)
                 continue
-            if failures and not aside:
+            if failures and row:
                 row.fallback = candidate
             return result
         # The run stops only if no model is left that might answer another row.

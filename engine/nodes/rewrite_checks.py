@@ -34,9 +34,12 @@ _ANSWER_OPENING = re.compile(
     r"|here(?:'s| is| are) (?:how|the steps|what you)"
 )
 _MINE = re.compile(r"\bmy (\w+)")
-_ENGLISH_STATEMENT = re.compile(r"\b(?:is|are|was|were|has|have|will|would|costs?|takes?|lasts?|you|your)\b")
+_ENGLISH_STATEMENT = re.compile(
+    r"^(?:yes|no)\b|\b(?:is|are|was|were|has|have|will|would|may|can|cannot|not"
+    r"|the|of|and|because|costs?|takes?|you|your)\b"
+)
 _STILL_ASKS = re.compile(
-    r"\b(?:i|me|my|us|whether|please|pls|kindly|tell|wondering|(?:wh?at|who|wh?ere|when|wh?ich|why|how)s?)\b"
+    r"\b(?:i|me|my|whether|please|pls|kindly|tell|wondering|(?:wh?at|who|wh?ere|when|wh?ich|why|how)s?)\b"
     r"|(?:^|[.!,:] )(?:is|are|do|does|can|could|will|would|name|state|give|list|say|show|find|work|calculate|compute"
     r"|determine|explain|describe|identify|specify|provide|confirm|advise|clarify|indicate)\b"
 )

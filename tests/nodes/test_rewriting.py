@@ -57,6 +57,7 @@ def test_a_refusal_or_an_answer_does_not_become_a_prompt(workspace, provider):
         ("Where is my order?", "Your order is on its way."),
         ("Can I pay by card?", "Yes, you can pay by card."),
         ("What is the capital of France?", "The capital of France is Paris."),
+        ("Can pigs fly?", "No, pigs cannot fly."),
         ("What do two $6 bells cost?", "Two bells cost $12."),
         ("What is 6 + 14?", "Come on! What is 6 + 14? The answer is 20."),
         ("When do you open?", "What has become of my package?"),

@@ -5,9 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from proofboard.engine import limits
-from proofboard.engine.errors import CellError, UserError
+from proofboard.engine.errors import UserError
 from proofboard.engine.files.records import storable
-from proofboard.engine.models.calls import Message, NotCached, Reply, Request, Unavailable, Unfit
+from proofboard.engine.models.calls import Message, Reply, Request, Unfit
 from proofboard.engine.nodes.base import EXPECTED, PROMPT, Choice, Place, Shape, Source
 from proofboard.engine.nodes.calling import AsksModels
 from proofboard.engine.nodes.registry import register
@@ -127,17 +127,7 @@ class Generate(AsksModels, Source):
         messages = [Message(role="system", content=form), Message(role="user", content=message)]
         asking = replace(self.asking(partial(_read, fields), f"{sample}/{call}"), fresh=fresh)
         request = partial(Request, messages=messages, schema=schema, max_tokens=self.max_tokens)
-        *earlier, last = self.model, *filter(None, self.fallback_models)
-        for model in earlier:
-            try:
-                reply = await gateway.ask(request(model), asking)
-                break
-            except NotCached:
-                raise
-            except (CellError, Unavailable):
-                continue
-        else:
-            reply = await gateway.ask(request(last), asking)
+        reply = await self.with_fallbacks(None, self.model, lambda model: gateway.ask(request(model), asking))
         credit = {_WRITTEN_BY: reply.model} if self.fallback_models else {}
         return [case | credit for case in _read(fields, reply)]
 

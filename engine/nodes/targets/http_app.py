@@ -49,9 +49,13 @@ class HttpApp(MakesCalls, Converses):
             '{"message": "{{prompt}}", "conversation_id": "{{conversation id}}"}',
             '{"messages": "{{messages}}"}',
         ),
+        advanced=True,
     )
     answer_path: str = setting(
-        "", "Path of the answer", "Where it is in the reply, such as reply.text. Left blank, the connection's own."
+        "",
+        "Path of the answer",
+        "Where it is in the reply, such as reply.text. Left blank, the connection's own.",
+        advanced=True,
     )
     conversation_id_path: str = setting(
         "",
