@@ -5,6 +5,7 @@ from proofboard.engine.flow.plan import make_plan
 from proofboard.engine.runs.latest import latest_run
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.build.panel import settings_panel
+from proofboard.ui.build.preload import preload_fields
 from proofboard.ui.build.run_bar import run_bar
 from proofboard.ui.canvas.component import Canvas
 from proofboard.ui.canvas.frame import Frame, flow_name, requested_flow
@@ -29,3 +30,5 @@ if canvas.selected:
         settings_panel(editor, plan, canvas.selected, latest)
 with frame.bar:
     run_bar(editor, plan, latest)
+with frame.unseen:
+    preload_fields()

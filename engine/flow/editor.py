@@ -34,7 +34,7 @@ class FlowEditor:
         """As it is on disk now, with a name and a position for every node. Change it through `apply` only."""
         stamp = self._stamp()
         if self._read is None or self._read[0] != stamp:
-            self._read = stamp, self._load()
+            self._read = stamp, _completed(load_flow(self.path))
         return self._read[1]
 
     @property
@@ -50,9 +50,10 @@ class FlowEditor:
         with self._changing() as (flow, history):
             edit.apply(flow)
             if (content := dump_flow(flow)) != history.present:
-                parse_flow(content, self.path.name)  # Never save what could not be opened again.
+                saved = parse_flow(content, self.path.name)  # Never save what could not be opened again.
                 write_atomically(self.path, content)
                 history.record(content)
+                self._read = self._stamp(), _completed(saved)
 
     def undo(self) -> None:
         with self._changing() as (_, history):
@@ -73,20 +74,12 @@ class FlowEditor:
     @contextmanager
     def _changing(self) -> Iterator[tuple[Flow, History]]:
         with self.lock:
-            flow = self._load()
+            self._read = None
+            flow = _completed(load_flow(self.path))
             content = dump_flow(flow)
             history = _histories.setdefault(self.path, History(content))
             history.record(content)
             yield flow, history
-            self._read = None
-
-    def _load(self) -> Flow:
-        flow = load_flow(self.path)
-        names = name_nodes(flow)
-        for node in flow.nodes:
-            node.name = names[node.id]
-        place_the_unplaced(flow)
-        return flow
 
     def _stamp(self) -> tuple[int, ...]:
         try:
@@ -94,3 +87,11 @@ class FlowEditor:
         except OSError:  # Loading says what is wrong.
             return ()
         return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def _completed(flow: Flow) -> Flow:
+    names = name_nodes(flow)
+    for node in flow.nodes:
+        node.name = names[node.id]
+    place_the_unplaced(flow)
+    return flow

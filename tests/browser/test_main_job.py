@@ -46,7 +46,8 @@ def test_a_flow_is_dragged_together_run_sorted_and_downloaded(page, provider, tm
     expect(canvas.node("Contains")).to_contain_text(re.compile("33%.*2 passed.*4 failed"))
     button(page, "See results").click()
     table = page.get_by_role("region", name="The run's rows")
-    expect(table.get_by_role("columnheader").first).to_contain_text("case")
+    table.scroll_into_view_if_needed()
+    expect(table.locator("th").first).to_contain_text("case")
     for order in ("ascending", "descending"):
         table.click(position={"x": 20, "y": 18}, delay=50)
         expect(page.get_by_text(f"Sorted by case, {order}")).to_be_visible()

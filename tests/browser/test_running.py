@@ -6,6 +6,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from proofboard.engine.models.cache import clear_cache
 from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.runs.store import open_run, run_ids
 from tests.support.browser import wait_until
@@ -138,24 +139,28 @@ def test_a_node_is_tried_then_shows_its_outputs_and_is_run_again(page, workspace
     expect(canvas.panel.get_by_text(answer, exact=True)).to_have_count(3)
     expect(canvas.panel.get_by_text("Exact prompt, about 8 tokens")).to_have_count(3)
     assert len(provider.requests) == 3
+    expect(page.get_by_text("1 call (3 more in the cache)")).to_be_visible()
+    clear_cache(workspace)
+    canvas.select("Check")
+    expect(page.get_by_text("4 rows · 4 calls")).to_be_visible()
 
     provider.script = [error(500)]
     button(page, "Run").click()
     expect(button(page, "See results")).to_be_visible()
-    canvas.select("Check")
+    page.get_by_role("tab", name="Outputs").click()
     canvas.panel.get_by_text("Only the 1 error").click()
     expect(canvas.panel.get_by_role("button", name="Open the row")).to_have_count(1)
     button(canvas.panel, "Retry errors").click()
     expect(canvas.panel.get_by_role("button", name="Open the row")).to_have_count(4)
     expect(button(page, "See results")).to_be_visible()
-    assert (len(provider.requests), len(run_ids(workspace))) == (5, 1)
+    assert (len(provider.requests), len(run_ids(workspace))) == (8, 1)
 
     canvas.select("Bot")
     provider.reply = lambda body: "A new answer"
     expect(canvas.panel).to_contain_text("edit and replay")
     button(page, "Ask again").click()
     expect(canvas.panel.get_by_text("A new answer")).to_have_count(4)
-    assert (len(provider.requests), len(run_ids(workspace))) == (9, 2)
+    assert (len(provider.requests), len(run_ids(workspace))) == (12, 2)
     canvas.panel.get_by_role("button", name="edit and replay").first.click()
     expect(page.get_by_role("dialog")).to_contain_text("Edit this cell and replay")
     page.keyboard.press("Escape")

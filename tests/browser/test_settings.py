@@ -104,7 +104,7 @@ def test_fields_that_load_late_empty_no_setting(page, workspace, provider):
     rows = cases({"question": "Where?", "answer": "Here"}, prompt_column="question", sample_size=1)
     path = save(workspace, chain(rows, BOT))
     held = []
-    page.route(re.compile(r"/(Selectbox|Multiselect|NumberInput)\."), lambda route: held.append(route))
+    page.route(re.compile(r"/(Selectbox|Multiselect|NumberInput)\."), held.append)
     canvas = Canvas(page).open("flow")
     canvas.select("Cases")
 

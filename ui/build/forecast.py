@@ -1,15 +1,17 @@
 """What the next run would come to, worked out beside the page once the edits pause."""
 
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count as ticks
 
 import streamlit as st
 
 from proofboard.engine.flow.estimate import Estimate, estimate
 from proofboard.engine.flow.plan import Plan
+from proofboard.engine.models.cache import cache_size
 from proofboard.engine.models.connections import Connections
 from proofboard.engine.runs.latest import Latest
+from proofboard.engine.runs.schema import Options
 from proofboard.engine.wording import count, duration, money
 from proofboard.ui.jobs import start_job
 from proofboard.ui.text import plain
@@ -18,30 +20,54 @@ _PAUSE_SECONDS = 0.7
 
 
 @dataclass
-class _Forecast:
+class Forecast:
+    """The estimates for one state of the flow, the connections and the cache. On large data each takes seconds."""
+
+    plan: Plan
     about: object
-    job: Future[Estimate] | None = None
+    cache_bytes: int
+    outdated: list[Future[Estimate]]
+    """Those of earlier states that are still being worked out."""
+    jobs: dict[object, Future[Estimate]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, plan: Plan, latest: Latest | None) -> "Forecast":
+        workspace, fingerprints = plan.place.workspace, [placed.fingerprint for placed in plan.nodes.values()]
+        about = (fingerprints, latest and latest.progress.updated, repr(Connections(workspace).all()))
+        known: Forecast | None = st.session_state.get("forecast")
+        busy = [job for job in (*known.outdated, *known.jobs.values()) if not job.done()] if known else []
+        cache_bytes = cache_size(workspace)  # It also changes while an estimate has the cache open.
+        if known is None or known.about != about or (known.cache_bytes != cache_bytes and not busy):
+            known = st.session_state["forecast"] = cls(plan, about, cache_bytes, busy)
+        return known
+
+    def job(self, options: Options) -> Future[Estimate]:
+        limit, fresh = options.limit, tuple(options.fresh)
+        if (limit, fresh) not in self.jobs:
+            self.jobs[limit, fresh] = start_job(lambda: estimate(self.plan, limit=limit, fresh=fresh))
+        return self.jobs[limit, fresh]
+
+    def wait_for(self, options: Options) -> Estimate:
+        self.jobs = {key: job for key, job in self.jobs.items() if not (job.done() and job.exception())}
+        with st.spinner("Estimating"):
+            return self.job(options).result()
 
 
 def forecast_line(plan: Plan, latest: Latest | None) -> None:
-    fingerprints = [placed.fingerprint for placed in plan.nodes.values()]
-    about = (fingerprints, latest and latest.progress.updated, repr(Connections(plan.place.workspace).all()))
-    forecast: _Forecast = st.session_state.setdefault("forecast", _Forecast(about))
-    if forecast.about != about and (forecast.job is None or forecast.job.done()):
-        forecast.about, forecast.job = about, None
-    if forecast.about == about and forecast.job and forecast.job.done():
+    forecast = Forecast.of(plan, latest)
+    if forecast.jobs and (job := forecast.job(Options())).done():
         # What keeps it from being estimated is shown when Run is pressed.
-        _line(count(plan.rows, "row") if forecast.job.exception() else _in_words(forecast.job.result()))
+        _line(count(plan.rows, "row") if job.exception() else _in_words(job.result()))
         return
     tick = ticks()
 
     @st.fragment(run_every=_PAUSE_SECONDS)
     def until_known() -> None:
         _line(f"{count(plan.rows, 'row')} · estimating…")
-        if next(tick):  # The first time is the edit's own script run.
-            forecast.job = forecast.job or start_job(lambda: estimate(plan))
-            if wait([forecast.job], timeout=0.1).done:
-                st.rerun()
+        edits_paused = next(tick) > 0  # The first time is the edit's own script run.
+        is_free = all(job.done() for job in forecast.outdated)
+        if edits_paused and is_free and wait([forecast.job(Options())], timeout=0.1).done:
+            st.rerun()
 
     until_known()
 

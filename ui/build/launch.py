@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from proofboard.engine.flow.editor import FlowEditor
-from proofboard.engine.flow.estimate import Estimate, estimate
+from proofboard.engine.flow.estimate import Estimate
 from proofboard.engine.flow.plan import Plan
 from proofboard.engine.models.connections import Connections
 from proofboard.engine.runs.create import create_run
@@ -14,6 +14,7 @@ from proofboard.engine.runs.replay import create_replay
 from proofboard.engine.runs.schema import Options
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count, duration, listed, money
+from proofboard.ui.build.forecast import Forecast
 from proofboard.ui.build.problems import problems_dialog
 from proofboard.ui.navigation import remember
 from proofboard.ui.text import plain, show_error
@@ -60,14 +61,14 @@ def act_on_wish(editor: FlowEditor, plan: Plan, latest: Latest | None) -> None:
         problems_dialog(plan)
     else:
         try:
-            options = _options_of(wish, plan)
-            if not wish.review and not _is_large(estimate(plan, limit=options.limit, fresh=options.fresh)):
+            options, forecast = _options_of(wish, plan), Forecast.of(plan, latest)
+            if not wish.review and not _is_large(forecast.wait_for(options)):
                 _start(editor, plan, wish, options)
         except Exception:  # The run must not start by itself once the cause is mended.
             desk.ask(None)
             raise
         desk.ask(replace(wish, review=True))
-        st.dialog("Before it runs", on_dismiss=desk.ask)(_review)(editor, plan, wish, options)
+        st.dialog("Before it runs", on_dismiss=desk.ask)(_review)(editor, plan, wish, options, forecast)
 
 
 def _is_large(ahead: Estimate) -> bool:
@@ -105,7 +106,7 @@ def _start(editor: FlowEditor, plan: Plan, wish: Wish, options: Options) -> None
     st.rerun()
 
 
-def _review(editor: FlowEditor, plan: Plan, wish: Wish, options: Options) -> None:
+def _review(editor: FlowEditor, plan: Plan, wish: Wish, options: Options, forecast: Forecast) -> None:
     figures, options, cases = st.container(gap="xsmall"), options.model_copy(), sum(plan.cases.values())
     if not wish.replay:
         if cases > 1 and st.toggle(f"Run only a random sample of the {cases:,} cases"):
@@ -121,8 +122,8 @@ def _review(editor: FlowEditor, plan: Plan, wish: Wish, options: Options) -> Non
         placeholder="No limit",
         help="No call starts once this much is spent. The run then stops, keeps its rows and can be resumed.",
     )
-    with figures, st.spinner("Estimating"):
-        ahead = estimate(plan, limit=options.limit, fresh=options.fresh)
+    with figures:
+        ahead = forecast.wait_for(options)
         _figures(ahead)
     # An app has no price, and a budget does not count it.
     unpriced = [model for model in ahead.unpriced if "/" in model] if options.budget is not None else []

@@ -41,7 +41,7 @@ def picture(plan: Plan) -> Drawn:
 
 def _next_step(plan: Plan) -> str:
     groups = {node_class.group for spec in plan.flow.nodes if (node_class := node_type(spec.type))}
-    if not groups or "evaluator" in groups:
+    if plan.problems or not groups or "evaluator" in groups:
         return ""
     if groups & {"target", "step"} or any(RESPONSE in placed.roles for placed in plan.nodes.values()):
         return "Next: add an evaluator, such as Contains or Judge, to score the answers."
