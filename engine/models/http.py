@@ -28,13 +28,11 @@ class Server:
             from httpx2 import create_ssl_context
 
             tls = create_ssl_context()  # Trusts what the SDKs trust, a company's own certificates included.
-        host = self._url.host or ""
-        is_direct = host in ("localhost", "127.0.0.1", "::1") or proxy_bypass(host)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=tls),
             cookie_jar=aiohttp.DummyCookieJar(),  # A session cookie would carry one case's chat into the next.
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
-            proxy=None if is_direct else getproxies().get(self._url.scheme),
+            proxy=_proxy_for(self._url),
         )
 
     async def open(
@@ -91,6 +89,13 @@ async def chunks(response: aiohttp.ClientResponse, limit: int = limits.REPLY_BYT
 
 async def read(response: aiohttp.ClientResponse) -> bytes:
     return b"".join([chunk async for chunk in chunks(response)])
+
+
+def _proxy_for(url: URL) -> str | None:
+    host, proxy = url.host or "", getproxies().get(url.scheme)
+    if not proxy or host in ("localhost", "127.0.0.1", "::1") or proxy_bypass(host):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def _allow_many_sockets() -> None:

@@ -10,6 +10,7 @@ import pytest
 from proofboard.engine.errors import UserError
 from proofboard.engine.models.connections import Connection, Connections
 from tests.support.asking import ask
+from tests.support.command import proofboard
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1" / "connections"
 TEAM = Connection("team", "compatible", "https://llm.example.com/v1", models=["small"])
@@ -137,6 +138,14 @@ def test_a_newer_or_damaged_file_is_explained_and_left_untouched(connections, wo
     with pytest.raises(UserError, match=message):
         connections.save(TEAM)
     assert file.read_text() == content
+
+
+def test_the_manuals_commands_make_a_connection(connections):
+    manual = (Path(__file__).parents[2] / "docs" / "connections.md").read_text(encoding="utf-8")
+    for line in manual.partition("```sh\n")[2].partition("```")[0].splitlines():
+        assert proofboard(*line.split()[1:]).returncode == 0
+    changes = {"key_env": "TEAM_KEY", "max_in_flight": 4, "own_system": True, "prices": {"small": (0.25, 1)}}
+    assert connections.get("team") == replace(TEAM, models=[], **changes)
 
 
 def test_a_cached_answer_imports_no_sdk(workspace, provider):

@@ -140,7 +140,8 @@ def event_stream(events):
 
 
 class Provider:
-    def __init__(self):
+    def __init__(self, tls=None):
+        self._tls = tls
         self.reply = default_reply
         self.script = []
         self.latency = 0
@@ -174,8 +175,8 @@ class Provider:
         app.router.add_route("*", "/{path:.*}", self._handle)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
-        self.root = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024, ssl_context=self._tls).start()
+        self.root = f"{'https' if self._tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}"
         self.url, self.app_url = f"{self.root}/v1", f"{self.root}/chat"
 
     async def _handle(self, request):
