@@ -11,7 +11,6 @@ from proofboard.engine.runs.schema import MAIN_COLUMNS
 from proofboard.engine.runs.store import Run
 
 _SHOWN_CHARACTERS = 2000
-_LOOKED_AT = 500
 
 
 @dataclass(frozen=True)
@@ -46,10 +45,11 @@ def changed_cases(run: Run, rows: Selection, most: int) -> list[Change]:
 
 
 def failures(run: Run, evaluator: str, target: str, most: int) -> list[Example]:
-    """Each from another case."""
-    ids = paging.find(run, View(Selection(evaluator, target=target, outcome="fail"))).ids.tolist()[:_LOOKED_AT]
-    first_of_case = {example.case: example for example in reversed(read_examples(run, evaluator, ids).values())}
-    return sorted(first_of_case.values(), key=lambda example: example.row)[:most]
+    """Each from another case, and from all over the run, whose data may be sorted by kind."""
+    ids = paging.find(run, View(Selection(evaluator, target=target, outcome="fail"))).ids.tolist()
+    one_of_each_case = list({row // len(run.layout.lines): row for row in reversed(ids)}.values())[::-1]
+    spread = one_of_each_case[:: max(1, len(one_of_each_case) // most)][:most]
+    return list(read_examples(run, evaluator, spread).values())
 
 
 def read_examples(run: Run, evaluator: str, ids: list[int]) -> dict[int, Example]:

@@ -58,8 +58,8 @@ def write_html(run: Run, file: IO[bytes]) -> None:
 def _section(run: Run, analysis: Analysis, name: str, applying: dict[str, list[str]]) -> _Section:
     evaluator, kinds = analysis.summary.evaluators[name], [kind for kind in applying if name in applying[kind]]
     charts = [
-        (title, chart, chart.layout["height"] > _TALLEST_CHART or (bool(wanted.target) and len(evaluator.targets) > 1))
-        for title, wanted in _charts(run, analysis, evaluator, kinds)
+        (title, chart, not leads or chart.layout["height"] > _TALLEST_CHART)
+        for title, wanted, leads in _charts(run, analysis, name, kinds)
         if (chart := catalog.draw(run, analysis, wanted))
     ]
     effects = [effect for effect in analysis.contrasts.effects if effect.evaluator == name and effect.gap.real]
@@ -71,21 +71,23 @@ def _section(run: Run, analysis: Analysis, name: str, applying: dict[str, list[s
     ]
     each = max(1, _FAILURES_FOR_A_TARGET * 2 // max(2, len(evaluator.targets)))
     failures = [example for target in evaluator.targets for example in examples.failures(run, name, target, each)]
-    return _Section(evaluator, charts, changes, failures)
+    return _Section(evaluator, sorted(charts, key=lambda chart: chart[2]), changes, failures)
 
 
-def _charts(
-    run: Run, analysis: Analysis, evaluator: EvaluatorSummary, kinds: list[str]
-) -> Iterator[tuple[str, Wanted]]:
-    """The table of rates stands in for the outcomes, and the rates by variant for the heatmap."""
-    name = evaluator.name
+def _charts(run: Run, analysis: Analysis, name: str, kinds: list[str]) -> Iterator[tuple[str, Wanted, bool]]:
+    """With its heading, and whether it leads.
+
+    The table of rates stands in for the outcomes, and the rates by variant for the heatmap.
+    """
+    targets = analysis.summary.evaluators[name].targets
     for kind in kinds:
         if kind == "rates":
-            for by in [by for by in catalog.cuts_for(run, analysis, name) if by != "target"][:_MOST_CUTS]:
-                yield f"Rates by {by}", Wanted(kind, name, by)
+            cuts = [by for by in catalog.cuts_for(run, analysis, name) if by != "target"][:_MOST_CUTS]
+            for by in cuts:
+                yield f"Rates by {by}", Wanted(kind, name, by), by == cuts[0] and "wins" not in kinds
         elif kind in catalog.FOR_ONE_TARGET:
-            for target in evaluator.targets:
-                title = catalog.TITLES[kind] + (f" for {target}" if len(evaluator.targets) > 1 else "")
-                yield title, Wanted(kind, name, target=target)
+            for target in targets:
+                title = catalog.TITLES[kind] + (f" for {target}" if len(targets) > 1 else "")
+                yield title, Wanted(kind, name, target=target), len(targets) == 1
         elif kind not in ("outcomes", "heatmap"):
-            yield catalog.TITLES[kind], Wanted(kind, name)
+            yield catalog.TITLES[kind], Wanted(kind, name), kind in ("wins", "broke", "scores")

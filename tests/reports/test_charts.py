@@ -141,7 +141,13 @@ def test_what_broke_it_opens_the_cases_that_it_counts(run):
 def test_each_square_of_the_confusion_matrix_opens_as_many_rows_as_it_says(run):
     chart = draw(run, "confusion", target=SMALL)
     assert all(behind(run, rows).rows == int(square["text"] or 0) for rows, square in marks(chart))
-    assert {(rows.value, rows.answer): square["text"] for rows, square in marks(chart) if square["text"]} == {
+    filled = [(rows, square["text"]) for rows, square in marks(chart) if square["text"]]
+    assert [(rows.value, text) for rows, text in filled if not rows.answer_column] == [
+        ("card", "11"),
+        ("loan", "8"),
+        ("pin", "2"),
+    ]
+    assert {(rows.value, rows.answer): text for rows, text in filled if rows.answer_column} == {
         **{("card", "card"): "5", ("loan", "loan"): "4", ("pin", "pin"): "1"},
         **{("card", "pin"): "6", ("loan", "pin"): "4", ("pin", None): "1"},
     }

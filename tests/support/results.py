@@ -17,6 +17,15 @@ _DRAWN = """() => window.hasRun !== false
     && [...document.querySelectorAll("[data-testid=stPlotlyChart]")].every(chart => chart.querySelector(".point"))
     && [...document.querySelectorAll("[data-testid=stDataFrame]")].every(grid => grid.querySelector("canvas"))"""
 
+_FIRST_STEP = """async canvas => {
+    for (let last; ; await new Promise(done => setTimeout(done, 250))) {
+        const {data} = canvas.getContext("2d").getImageData(0, canvas.height / 2, canvas.width, 1);
+        const left = data.findIndex(Boolean) >> 2;
+        if (left > 0 && left === last) return {x: left + 15, y: canvas.height / 2};
+        last = left;
+    }
+}"""
+
 
 class ResultsPage:
     def __init__(self, page):
@@ -83,9 +92,10 @@ class ResultsPage:
         self.after(lambda: self.grid.click(position={"x": 25, "y": HEADING_PIXELS + ROW_PIXELS * (line + 0.5)}))
         self.detail.wait_for()
 
-    def cells(self):
-        """The part of the table in sight, from what the grid tells a screen reader."""
-        return self.grid.locator("[role=gridcell]")
+    def click_first_step(self, clicks=1):
+        """In the lineage picture, which is a canvas: on the leftmost thing that is drawn in its middle line."""
+        picture = self.detail.frame_locator("iframe").locator("canvas")
+        self.after(lambda: picture.click(position=picture.evaluate(_FIRST_STEP), click_count=clicks))
 
     def prepare_choice(self, label, option):
         """Like the other `prepare` methods, it gives the last gesture, so that this can be timed by itself."""

@@ -36,9 +36,9 @@ def changed_case(run: Run, effects: list[Effect]) -> None:
             st.html(f"<div class='word-diff'>{''.join(pieces)}</div>")
         outcomes = ("passed", "failed") if rows.change == "broke" else ("failed", "passed")
         with before.container(gap="xxsmall"):
-            _answer(f"The answer before, which {outcomes[0]}", change.before)
+            _answer(f"The response before, which {outcomes[0]}", change.before)
         with after.container(gap="xxsmall"):
-            _answer(f"The answer after, which {outcomes[1]}", change.after)
+            _answer(f"The response after, which {outcomes[1]}", change.after)
 
 
 def _answer(title: str, example: Example) -> None:

@@ -8,6 +8,7 @@ from rich.filesize import decimal
 
 from proofboard.engine.errors import UserError
 from proofboard.engine.models.cache import cache_size, clear_cache
+from proofboard.engine.models.local.catalog import models_folder
 from proofboard.engine.runs.store import DATABASE, Run, delete_run, run_ids
 from proofboard.engine.wording import count
 from proofboard.engine.workspace import Workspace
@@ -55,6 +56,16 @@ def runs_card(workspace: Workspace) -> None:
                 _line(workspace, run)
 
 
+def models_note() -> None:
+    if size := sum(path.stat().st_size for path in models_folder().glob("*-int8/*")):
+        st.caption(
+            plain(
+                f"The built-in models take {decimal(size)} more, in {models_folder()}. "
+                "If you delete that folder, they are downloaded again when a flow needs them."
+            )
+        )
+
+
 def _read(workspace: Workspace, run_id: str) -> _Stored:
     stored = _Stored(run_id, (workspace.runs / run_id / DATABASE).stat().st_size, run_id)
     with suppress(UserError), Run(workspace.runs / run_id) as run:
@@ -65,10 +76,10 @@ def _read(workspace: Workspace, run_id: str) -> _Stored:
 
 
 def _line(workspace: Workspace, run: _Stored) -> None:
-    title, state, size, action = st.columns([6, 3, 1.2, 1.3], vertical_alignment="center")
+    title, state, size, action = st.columns([6.4, 3, 1.2, 1.1], vertical_alignment="center")
     with title:
         if run.opens:
-            link("results", plain(run.title), run=run.id)
+            link("results", plain(run.title), icon=":material/bar_chart:", run=run.id)
         else:
             st.text(run.title)
     state.caption(run.state)
@@ -81,7 +92,9 @@ def _line(workspace: Workspace, run: _Stored) -> None:
 @st.dialog("Delete this run?")
 def _confirm_deleting(workspace: Workspace, run: _Stored) -> None:
     st.text(run.title)
-    st.write(f"Its rows and answers ({decimal(run.size)}) are removed for good. Its flow and the cache stay.")
+    st.write(
+        f"Its rows and answers ({decimal(run.size)}) are removed for good. Its flow, your labels and the cache stay."
+    )
     if st.button("Delete for good", type="primary"):
         delete_run(workspace, run.id)
         remember(run=None)

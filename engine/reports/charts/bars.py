@@ -11,7 +11,7 @@ from proofboard.engine.reports.charts.drawing import Chart, Spec, label, name_ax
 SHARES = {"range": [0, 1.01], "tickvals": [0, 0.5, 1], "tickformat": ".0%"}
 _MOST_PANELS = 4
 _ROOM, _LINE_PIXELS = 250, (23, 52)
-_LETTER_PIXELS, _TEXT_LINE_PIXELS = 5.7, 15
+_LETTER_PIXELS, _TEXT_LINE_PIXELS = 6.4, 15
 _PANEL_LETTERS = 96
 
 
@@ -64,7 +64,7 @@ def bar_chart(
     chart, alone = Chart(note), len(panels) == 1
     texts = [(bar.long or bar.short) if alone else bar.short for bar in bars]
     beside = _LETTER_PIXELS * max((_letters(line) for text in texts for line in text.split("<br>")), default=0) + 14
-    gap, notes = beside / 480, []
+    gap, notes = beside / 520, []
     titles = {panel: _title(panel, len(panels), (subtitles or {}).get(panel)) for panel in panels}
     top = max(title.count("<br>") + bool(title) for title in titles.values()) * _TEXT_LINE_PIXELS + 6
     for number, panel in enumerate(panels):

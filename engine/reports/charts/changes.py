@@ -11,6 +11,8 @@ from proofboard.engine.reports.charts.bars import SHARES, Bar, Part, bar_chart, 
 from proofboard.engine.reports.charts.drawing import Chart, hover
 from proofboard.engine.wording import count, percent
 
+_LEAST_CASES_ACROSS = 10  # One broken case must not fill the chart.
+
 
 def effect_in_words(effect: Effect) -> str:
     gap = effect.gap
@@ -37,8 +39,8 @@ def broke_chart(effects: Sequence[Effect]) -> Chart:
         short, long = (f"<b>{text}</b>" if gap.real else text for text in texts)
         bars.append(Bar(effect.variant, effect.target, [part for part in parts if part.start != part.end], short, long))
     worse, better = max(effect.gap.worse for effect in effects), max(effect.gap.better for effect in effects)
-    room = max(worse, better, 1) / 20
-    axis = {"range": [-worse - room, better + room], "tickvals": [0], "showticklabels": False}
+    longest = max(worse, better, _LEAST_CASES_ACROSS)
+    axis = {"range": [-longest * 1.05, max(better, longest / 4) * 1.05], "tickvals": [0], "showticklabels": False}
     note = "Cases whose verdict changed with the prompt. Where a bar is pale, that could be chance."
     key = {"↓ broke": palette.OUTCOMES["fail"], "↑ improved": palette.OUTCOMES["pass"]}
     return bar_chart(note, bars, axis | {"gridcolor": palette.MUTED}, key=key)

@@ -31,10 +31,14 @@ def confusion_chart(confusion: Confusion) -> Chart:
             hovering = hover(f"Expected “{expected}”", f"Got {said}", count(rows, "row"))
             text = f"{rows:,}" if rows else ""
             squares.append(Square(line, column, text, shade, confusion.rows(expected, answer), hovering))
+        whole, hovering = classes[expected], hover(f"Expected “{expected}”", "With any answer")
+        squares.append(Square(line, len(answers), f"{whole.rows:,}", None, whole.selection, hovering))
     note = f"Expected classes run down, answers across. {_SCORED_ONLY}"
     if len(names) < len(classes):
         note += f" These are the most confused of {len(classes)} classes; Precision lists them all."
-    return matrix_chart(note, names, [_NO_CLASS if answer is None else answer for answer in answers], squares)
+    return matrix_chart(
+        note, names, [*(_NO_CLASS if answer is None else answer for answer in answers), "(all)"], squares
+    )
 
 
 def precision_chart(confusion: Confusion) -> Chart:

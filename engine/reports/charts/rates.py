@@ -17,7 +17,7 @@ from proofboard.engine.reports.charts.drawing import Chart, hover, label
 from proofboard.engine.reports.charts.matrix import Square, matrix_chart
 from proofboard.engine.wording import count, percent
 
-_STAR = "A * marks a rate that leaves out errors or unscored rows."
+_STAR = "A * means that errors or unscored rows are left out."
 
 
 def outcomes_chart(summary: Summary) -> Chart:
@@ -64,8 +64,7 @@ def rates_chart(evaluator: EvaluatorSummary, figures: Sequence[Figure], by: str)
     note = f"The dot is the {_measure(evaluator)}, and the line its likely range (95%)."
     # The counts over a panel are those of all variants.
     subtitles = {} if by != "variant" and figures[0].selection.variant else _subtitles(evaluator)
-    chart = bar_chart(_with_star(note, bars), bars, SHARES, subtitles)
-    return replace(chart, takeaway=_in_words(lowest, evaluator))
+    return _naming(lowest, evaluator, bar_chart(_with_star(note, bars), bars, SHARES, subtitles))
 
 
 def _worst_values_first(figures: Sequence[Figure]) -> list[Figure]:
@@ -82,13 +81,14 @@ def _lowest(figures: Sequence[Figure]) -> list[Figure]:
     return [figure for rate, figure in rated if rate == rates[0]] if len(rates) > 1 else []
 
 
-def _in_words(lowest: list[Figure], evaluator: EvaluatorSummary) -> str:
+def _naming(lowest: list[Figure], evaluator: EvaluatorSummary, chart: Chart) -> Chart:
     if not lowest or not (rate := lowest[0].headline):
-        return ""
+        return chart
     rows, level = lowest[0].selection, len(lowest) - 1
     what = rows.variant if rows.value is None else rows.value or "(blank)"
     who = " for ".join(filter(None, [what and f"“{what}”", rows.target if len(evaluator.targets) > 1 else None]))
-    return f"Lowest: {who}, at {with_interval(rate)}" + (f", level with {count(level, 'other')}." if level else ".")
+    words = f"Lowest: {who}, at {with_interval(rate)}" + (f", level with {count(level, 'other')}." if level else ".")
+    return replace(chart, takeaway=words, note=f"{chart.note} Being lowest does not prove a gap.")
 
 
 def share_bar(
@@ -117,7 +117,7 @@ def heatmap_chart(evaluator: EvaluatorSummary) -> Chart:
     note = f"The {_measure(evaluator)}, from orange at 0% to blue at 100%, with its likely range."
     starred = any("*" in square.text for square in squares)
     chart = matrix_chart(f"{note} {_STAR}" if starred else note, variants, targets, squares)
-    return replace(chart, takeaway=_in_words(_lowest(evaluator.groups), evaluator))
+    return _naming(_lowest(evaluator.groups), evaluator, chart)
 
 
 def _outcome_bar(line: str, panel: str, figure: Figure) -> Bar:
