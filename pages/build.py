@@ -10,6 +10,7 @@ from proofboard.ui.build.run_bar import run_bar
 from proofboard.ui.canvas.component import Canvas
 from proofboard.ui.canvas.frame import Frame, flow_name, requested_flow
 from proofboard.ui.canvas.progress import show_progress
+from proofboard.ui.failures import failures_shown_here
 
 workspace = Workspace()
 editor = FlowEditor(requested_flow(workspace))
@@ -21,14 +22,14 @@ latest = latest_run(workspace, editor.path, plan)
 frame = Frame(panel_open=canvas.selected is not None)
 with frame.canvas:
     canvas.draw(plan)
-with frame.unseen:
+with frame.unseen, failures_shown_here():
     show_progress(plan, latest)
 with frame.name:
     flow_name(editor)
 if canvas.selected:
-    with frame.panel:
+    with frame.panel, failures_shown_here():
         settings_panel(editor, plan, canvas.selected, latest)
-with frame.bar:
+with frame.bar, failures_shown_here():
     run_bar(editor, plan, latest)
 with frame.unseen:
     preload_fields()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from proofboard.ui.navigation import page_file, return_to_last
+from proofboard.ui.navigation import note_visit, page_file, return_to_last
 
 STATIC = Path(__file__).with_name("static")
 ICONS = {
@@ -30,6 +30,7 @@ page = st.navigation(
 st.set_page_config(page_title=f"{page.title} · Proofboard")
 st.logo(STATIC / "logo.svg", size="medium")
 st.html(STATIC / "app.css")
+note_visit(page.url_path)
 if subject := SUBJECTS.get(page.url_path):
     return_to_last(subject)
 page.run()

@@ -1,7 +1,11 @@
 """What the screen shows when a page raises: a message with a remedy, never a traceback."""
 
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
+
+from streamlit.errors import FragmentHandledException
 
 from proofboard.engine.errors import CellError, Halt, UserError
 from proofboard.engine.workspace import Workspace
@@ -17,6 +21,17 @@ def show_failure(error: Exception) -> bool:
     else:
         show_error(f"{UNEXPECTED} Your flows and runs are safe. Reload the page to try again. {_log(error)}")
     return True
+
+
+@contextmanager
+def failures_shown_here() -> Iterator[None]:
+    """A failure inside is shown in its place, and the rest of the page is still drawn."""
+    try:
+        yield
+    except FragmentHandledException:  # A dialog or a fragment has shown it already.
+        pass
+    except Exception as error:
+        show_failure(error)
 
 
 def _log(error: Exception) -> str:

@@ -22,6 +22,16 @@ def link(page: str, label: str, *, icon: str | None = None, **query: str) -> Non
     st.page_link(page_file(page), label=label, icon=icon, query_params=query)
 
 
+def note_visit(page: str) -> None:
+    if st.session_state.get("page_shown") != page:
+        st.session_state.update(page_shown=page, visits=visits() + 1)
+
+
+def visits() -> int:
+    """Goes up each time that this tab comes to another page."""
+    return int(st.session_state.get("visits", 0))
+
+
 def remember(**query: str | None) -> None:
     """Say which `flow` or `run` the top navigation returns to. None forgets one that was deleted."""
     st.session_state.setdefault("last_opened", {}).update(query)

@@ -86,7 +86,7 @@ def test_a_killed_run_is_resumed_and_can_be_stopped_and_pays_twice_only_for_call
 
 def test_a_refused_key_stops_the_run_and_is_never_shown(page, workspace, provider):
     provider.key = "the right one"
-    Connections(workspace).save(Connection("mock", "compatible", provider.url, key="FAKE-KEY-123"))
+    Connections(workspace).save(Connection("mock", "compatible", provider.url), key="FAKE-KEY-123")
     save(workspace, chain(parcels(2), BOT))
     canvas = Canvas(page).open("flow")
     canvas.select("Bot")
@@ -140,14 +140,17 @@ def test_a_node_is_tried_then_shows_its_outputs_and_is_run_again(page, workspace
     expect(canvas.panel.get_by_text("Exact prompt, about 8 tokens")).to_have_count(3)
     assert len(provider.requests) == 3
     expect(page.get_by_text("1 call (3 more in the cache)")).to_be_visible()
+    header = page.get_by_test_id("stHeader")
+    header.get_by_role("link", name="Flows").click()
+    expect(button(page, "New flow")).to_be_visible()
     clear_cache(workspace)
-    canvas.select("Check")
+    header.get_by_role("link", name="Build").click()
     expect(page.get_by_text("4 rows · 4 calls")).to_be_visible()
 
     provider.script = [error(500)]
     button(page, "Run").click()
     expect(button(page, "See results")).to_be_visible()
-    page.get_by_role("tab", name="Outputs").click()
+    canvas.select("Check")
     canvas.panel.get_by_text("Only the 1 error").click()
     expect(canvas.panel.get_by_role("button", name="Open the row")).to_have_count(1)
     button(canvas.panel, "Retry errors").click()

@@ -8,12 +8,13 @@ import streamlit as st
 
 from proofboard.engine.flow.estimate import Estimate, estimate
 from proofboard.engine.flow.plan import Plan
-from proofboard.engine.models.cache import cache_size
 from proofboard.engine.models.connections import Connections
 from proofboard.engine.runs.latest import Latest
 from proofboard.engine.runs.schema import Options
 from proofboard.engine.wording import count, duration, money
+from proofboard.ui.build.try_it import finished_trials
 from proofboard.ui.jobs import start_job
+from proofboard.ui.navigation import visits
 from proofboard.ui.text import plain
 
 _PAUSE_SECONDS = 0.7
@@ -21,11 +22,10 @@ _PAUSE_SECONDS = 0.7
 
 @dataclass
 class Forecast:
-    """The estimates for one state of the flow, the connections and the cache. On large data each takes seconds."""
+    """The estimates for one state of the flow, its runs and the connections. On large data each takes seconds."""
 
     plan: Plan
     about: object
-    cache_bytes: int
     outdated: list[Future[Estimate]]
     """Those of earlier states that are still being worked out."""
     jobs: dict[object, Future[Estimate]] = field(default_factory=dict)
@@ -33,12 +33,13 @@ class Forecast:
     @classmethod
     def of(cls, plan: Plan, latest: Latest | None) -> "Forecast":
         workspace, fingerprints = plan.place.workspace, [placed.fingerprint for placed in plan.nodes.values()]
-        about = (fingerprints, latest and latest.progress.updated, repr(Connections(workspace).all()))
+        # The cache may have been cleared on another page, or filled by a trial.
+        cache = (visits(), finished_trials())
+        about = (fingerprints, latest and latest.progress.updated, repr(Connections(workspace).all()), cache)
         known: Forecast | None = st.session_state.get("forecast")
         busy = [job for job in (*known.outdated, *known.jobs.values()) if not job.done()] if known else []
-        cache_bytes = cache_size(workspace)  # It also changes while an estimate has the cache open.
-        if known is None or known.about != about or (known.cache_bytes != cache_bytes and not busy):
-            known = st.session_state["forecast"] = cls(plan, about, cache_bytes, busy)
+        if known is None or known.about != about:
+            known = st.session_state["forecast"] = cls(plan, about, busy)
         return known
 
     def job(self, options: Options) -> Future[Estimate]:
@@ -72,6 +73,11 @@ def forecast_line(plan: Plan, latest: Latest | None) -> None:
     until_known()
 
 
+def unpriced_models(ahead: Estimate) -> list[str]:
+    """An app has no price either, but none is wanted: a budget does not count it."""
+    return [model for model in ahead.unpriced if "/" in model]
+
+
 def _line(text: str) -> None:
     st.caption(plain(text), wrap=False, text_alignment="right")
 
@@ -81,5 +87,8 @@ def _in_words(ahead: Estimate) -> str:
     if not ahead.calls:
         return " · ".join([*parts, "every answer is in the cache" if ahead.cached else "no calls"])
     parts.append(count(ahead.calls, "call") + (f" ({ahead.cached:,} more in the cache)" if ahead.cached else ""))
-    cost = "cost unknown" if ahead.cost is None else money(ahead.cost) if ahead.cost else "free"
-    return " · ".join([*parts, cost, f"about {duration(ahead.seconds)}"])
+    if ahead.cost is not None:
+        parts.append(money(ahead.cost) if ahead.cost else "free")
+    elif unpriced_models(ahead):
+        parts.append("cost unknown")
+    return " · ".join([*parts, f"about {duration(ahead.seconds)}"])

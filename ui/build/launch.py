@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
+from proofboard.engine.errors import Halt, UserError
 from proofboard.engine.flow.editor import FlowEditor
 from proofboard.engine.flow.estimate import Estimate
 from proofboard.engine.flow.plan import Plan
@@ -14,7 +15,7 @@ from proofboard.engine.runs.replay import create_replay
 from proofboard.engine.runs.schema import Options
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count, duration, listed, money
-from proofboard.ui.build.forecast import Forecast
+from proofboard.ui.build.forecast import Forecast, unpriced_models
 from proofboard.ui.build.problems import problems_dialog
 from proofboard.ui.navigation import remember
 from proofboard.ui.text import plain, show_error
@@ -40,9 +41,11 @@ class Launcher:
 
     def __init__(self) -> None:
         self.wish: Wish | None = None
+        self.refusal = ""
+        """Why the last wish could not be met, until that has been read."""
 
     def ask(self, wish: Wish | None = None) -> None:
-        self.wish = wish
+        self.wish, self.refusal = wish, ""
 
 
 def launcher(editor: FlowEditor) -> Launcher:
@@ -52,6 +55,8 @@ def launcher(editor: FlowEditor) -> Launcher:
 
 def act_on_wish(editor: FlowEditor, plan: Plan, latest: Latest | None) -> None:
     desk = launcher(editor)
+    if desk.refusal:
+        st.dialog("It could not start", on_dismiss=desk.ask)(show_error)(desk.refusal)
     if (wish := desk.wish) is None:
         return
     if latest and latest.running:
@@ -64,9 +69,12 @@ def act_on_wish(editor: FlowEditor, plan: Plan, latest: Latest | None) -> None:
             options, forecast = _options_of(wish, plan), Forecast.of(plan, latest)
             if not wish.review and not _is_large(forecast.wait_for(options)):
                 _start(editor, plan, wish, options)
-        except Exception:  # The run must not start by itself once the cause is mended.
-            desk.ask(None)
-            raise
+        except Exception as error:
+            desk.ask(None)  # The run must not start by itself once the cause is mended.
+            if not isinstance(error, UserError | Halt):
+                raise
+            desk.refusal = str(error)
+            st.rerun()
         desk.ask(replace(wish, review=True))
         st.dialog("Before it runs", on_dismiss=desk.ask)(_review)(editor, plan, wish, options, forecast)
 
@@ -125,8 +133,7 @@ def _review(editor: FlowEditor, plan: Plan, wish: Wish, options: Options, foreca
     with figures:
         ahead = forecast.wait_for(options)
         _figures(ahead)
-    # An app has no price, and a budget does not count it.
-    unpriced = [model for model in ahead.unpriced if "/" in model] if options.budget is not None else []
+    unpriced = unpriced_models(ahead) if options.budget is not None else []
     prices = {model: _price_fields(model) for model in unpriced}
     with st.container(horizontal=True, horizontal_alignment="right"):
         if st.button("Cancel"):

@@ -1,4 +1,4 @@
-"""The browser fetches a widget's code when it first draws one. Doing so unseen spares the first node's form the wait."""
+"""The browser fetches a widget's code when it first draws one. Doing so unseen spares the first form the wait."""
 
 import streamlit as st
 

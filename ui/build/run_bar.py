@@ -1,7 +1,5 @@
 """The line above the canvas: what a run would take and the Run button, or the run's progress, then its results."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from proofboard.engine.flow.editor import FlowEditor
@@ -20,7 +18,6 @@ from proofboard.ui.text import plain
 def run_bar(editor: FlowEditor, plan: Plan, latest: Latest | None) -> None:
     if save_changes():
         st.rerun()
-    st.html(Path(__file__).with_name("build.css"))
     with st.container(key="run-bar"):
         if latest and latest.running:
             live_progress(latest.id, one_line=True)

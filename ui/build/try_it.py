@@ -50,6 +50,10 @@ def try_it(editor: FlowEditor, plan: Plan, node_id: str, *, just_opened: bool) -
         _while_it_runs(trial)
 
 
+def finished_trials() -> list[Future[None]]:
+    return [trial.job for trial in st.session_state.get("trials", {}).values() if trial.job.done()]
+
+
 def _offer(preview: Preview, *, again: bool) -> bool:
     note = "A run reuses what the cache keeps of this." if again else "See what it makes of three rows."
     if preview.cases_to_write and not again:

@@ -16,6 +16,7 @@ class Frame:
     """Containers that fill the window, sized by static/app.css. All exist on every run, or the canvas would remount."""
 
     def __init__(self, *, panel_open: bool) -> None:
+        st.html(Path(__file__).parents[1] / "build" / "build.css")
         page = st.container(key="build", gap=None)
         top = page.container(key="build-top", horizontal=True)
         self.name = top.container(key="build-name", width=310)

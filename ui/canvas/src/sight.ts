@@ -3,6 +3,7 @@ import { getViewportForBounds, type Rect, useReactFlow, type Viewport } from "@x
 import { type RefObject, useEffect } from "react";
 
 import { useBoard } from "./board";
+import { same } from "./picture";
 
 export const FIT = { maxZoom: 1, padding: { x: "24px", y: "64px" } } as const;
 const SMALLEST_READABLE_ZOOM = 0.6;
@@ -46,8 +47,18 @@ export function useSight(stage: RefObject<HTMLElement | null>) {
       handled = wanted;
       requestAnimationFrame(() => void reveal(wanted.ids));
     });
-    // The settings open over the right of the canvas, where the selected node may be.
-    const resizes = new ResizeObserver(() => board.selected && void reveal([board.selected]));
+    // The settings open over the right of the canvas, which must not hide the selected node, nor others needlessly.
+    let widthBefore = element.clientWidth;
+    const resizes = new ResizeObserver(() => {
+      const { clientWidth: width, clientHeight: height } = element;
+      const now = flow.getViewport();
+      const ids = board.state.nodes.map(({ id }) => id);
+      const all = flow.getNodesBounds(ids);
+      const showedAll = same(panTo(all, now, widthBefore, height), { x: now.x, y: now.y, zoom: now.zoom });
+      const canShowAll = all.width * SMALLEST_READABLE_ZOOM + 3 * MARGIN <= width;
+      widthBefore = width;
+      if (board.selected) void reveal(showedAll && canShowAll ? ids : [board.selected]);
+    });
     resizes.observe(element);
     return () => {
       unsubscribe();
