@@ -86,11 +86,15 @@ class ResultsPage:
         self.after(pages.get_by_role("button", name=f"Page {number}", exact=True).click)
 
     def sort_by_first_column(self):
-        self.after(lambda: self.grid.click(position={"x": 25, "y": HEADING_PIXELS / 2}))
+        self.after(lambda: self.grid.click(position={"x": 70, "y": HEADING_PIXELS / 2}, delay=50))
 
-    def open_row(self, line):
-        self.after(lambda: self.grid.click(position={"x": 25, "y": HEADING_PIXELS + ROW_PIXELS * (line + 0.5)}))
+    def open_row(self, line, by_its_button=False):
+        place = {"x": 20 if by_its_button else 70, "y": HEADING_PIXELS + ROW_PIXELS * (line + 0.5)}
+        self.after(lambda: self.grid.click(position=place, delay=50))
         self.detail.wait_for()
+
+    def close_row(self):
+        self.after(self.detail.get_by_role("button", name="Close").click)
 
     def click_first_step(self, clicks=1):
         """In the lineage picture, which is a canvas: on the leftmost thing that is drawn in its middle line."""

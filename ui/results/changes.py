@@ -28,7 +28,9 @@ def changed_case(run: Run, effects: list[Effect]) -> None:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             title = " · ".join(filter(None, [effect.variant, effect.target]))
             st.markdown(f"**{plain(title)}** &nbsp; :small[{plain(effect_in_words(effect))}]", width="stretch")
-            number = st.pagination(len(changes), max_visible_pages=5, key=f"case-{hash((rows, len(changes)))}")
+            number = st.pagination(
+                len(changes), max_visible_pages=5, width=300, key=f"case-{hash((rows, len(changes)))}"
+            )
         change, (prompt, before, after) = changes[number - 1], st.columns(3)
         with prompt.container(gap="xxsmall"):
             st.caption("What changed in the prompt")

@@ -23,10 +23,10 @@ _ICONS = {
 
 def findings_list(analysis: Analysis) -> None:
     leading, others = analysis.leading_and_other_findings()
-    if leading:
+    if analysis.scored:
         title = count(len(analysis.findings), "finding")
         st.markdown(f"**{title}** &nbsp; :gray[:small[Click one to see its chart and its rows.]]")
-    else:
+    elif not leading:
         st.caption("Nothing was scored, so there is nothing to find. The rows below show what each node made.")
     _buttons(leading, 0)
     if others:

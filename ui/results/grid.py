@@ -10,10 +10,10 @@ from proofboard.engine.reports.view import View
 from proofboard.ui.results.address import change_view
 from proofboard.ui.text import plain
 
-_KEY = "rows"
-_SHOWN_CHARACTERS = 300
+_KEY, _OPENER = "rows", "open"
+_SHOWN_CHARACTERS, _HEADING_LETTERS, _TARGET_LETTERS = 300, 25, 41
 _ROW_PIXELS, _HEADING_PIXELS, _ROWS_IN_SIGHT = 61, 36, 9  # Text wraps only in rows of more than 60 pixels.
-_LETTER_PIXELS, _NARROWEST, _TABLE_PIXELS = 7, 130, 1240
+_LETTER_PIXELS, _NARROWEST, _TABLE_PIXELS = 7, 130, 1200
 _PROSE_PIXELS, _MORE_FOR_PROSE, _LONGEST_WORD = 340, 90, 30
 
 
@@ -21,13 +21,20 @@ def grid(page: Page, view: View, outcome_columns: set[str]) -> None:
     import pyarrow
 
     texts = [[_shown(value) for value in column] for column in zip(*page.rows, strict=True)]
+    if "target" in page.columns:
+        place = page.columns.index("target")
+        texts[place] = [_shortened(target, _TARGET_LETTERS) for target in texts[place]]
     labels = [
-        _shortened(heading.replace(".outcome", "", 1) if name in outcome_columns else heading)
+        _shortened(heading.replace(".outcome", "", 1) if name in outcome_columns else heading, _HEADING_LETTERS)
         + (("  ↓" if view.descending else "  ↑") if name == view.sort else "")
         for heading, name in zip(page.headings, page.columns, strict=True)
     ]
-    cells: dict[str, list[Any]] = {}
-    settings = {}
+    # The grid selects its first column whenever it gains focus, so a selection there cannot be taken for a click.
+    cells: dict[str, list[Any]] = {_OPENER: [":material/open_in_full:"] * len(page.rows)}
+    opener = st.column_config.ButtonColumn(
+        "", width=40, pinned=True, type="tertiary", key=_OPENER, on_click=lambda: _open(page, _line_opened(), 0)
+    )
+    settings: dict[str, Any] = {_OPENER: opener}
     for position, (label, width) in enumerate(zip(labels, _widths(labels, texts), strict=True)):
         key, column = f"column {position}", texts[position]
         full = plain(page.headings[position]) if "…" in label else None
@@ -52,8 +59,9 @@ def grid(page: Page, view: View, outcome_columns: set[str]) -> None:
     )
 
 
-def _shortened(heading: str) -> str:
-    return heading if len(heading) <= 25 else f"{heading[:12]}…{heading[-12:]}"
+def _shortened(name: str, most: int) -> str:
+    """Names that look alike tend to differ at an end."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[-(most // 2) :]}"
 
 
 def _shown(value: object) -> str:
@@ -76,15 +84,27 @@ def _widths(labels: list[str], columns: list[list[str]]) -> list[int]:
     return widths
 
 
+def _line_opened() -> int:
+    return int(st.session_state[_OPENER]["row"])
+
+
+def _open(page: Page, line: int, position: int) -> None:
+    st.query_params["row"] = str(page.ids[line][position])
+
+
 def _clicked(page: Page, view: View) -> None:
     """A selection is a position, so it is turned into a column's name or a row's id at once, and dropped."""
     selection = st.session_state[_KEY]["selection"]
+    places = [*selection["cells"], *((None, key) for key in selection["columns"])]
+    if not (clicked := [(line, key) for line, key in places if key != _OPENER]):
+        return
     st.session_state[_KEY] = {"selection": {"columns": [], "cells": []}}
-    if selection["cells"]:
-        line, column = selection["cells"][0]
-        st.query_params["row"] = str(page.ids[line][int(column.removeprefix("column "))])
-    elif selection["columns"]:
-        name = page.columns[int(selection["columns"][0].removeprefix("column "))]
+    line, key = clicked[0]
+    position = int(key.removeprefix("column "))
+    if line is not None:
+        _open(page, line, position)
+    else:
+        name = page.columns[position]
         if name != view.sort or not view.descending:
             change_view(sort=name, descending=name == view.sort)
         else:

@@ -75,20 +75,19 @@ def _verdict(step: Step) -> None:
 def _choose_step(key: str, row: RowDetail) -> Step:
     """By a click in the picture, or in the list below it, which the keyboard can reach."""
     steps = {step.slot: step for step in row.steps}
-    clicked, last_clicked = lineage(row.steps), f"clicked-{key}"
-    if clicked is not None and clicked != st.session_state.get(last_clicked):
-        st.session_state[f"step-{key}"] = st.session_state[last_clicked] = clicked
+    clicked = lineage(row.steps)
     telling = [step for step in row.steps if step.cell.error] or [s for s in row.steps if s.node.group == "target"]
-    st.session_state.setdefault(f"step-{key}", (telling or row.steps)[0].slot)
+    first = (telling or row.steps)[0] if clicked is None else steps[clicked]
     chosen = st.pills(
         "Step",
         list(steps),
         format_func=lambda slot: plain(steps[slot].node.name),
+        default=first.slot,
         required=True,
-        key=f"step-{key}",
+        key=f"step-{key}-{clicked}",
         label_visibility="collapsed",
     )
-    return steps.get(chosen, row.steps[0]) if chosen is not None else row.steps[0]
+    return first if chosen is None else steps.get(chosen, first)
 
 
 def _step(run_id: str, row: RowDetail, step: Step) -> None:

@@ -83,9 +83,14 @@ def _page(run: Run, view: View, found: paging.Found) -> None:
         return
     grid(page, view, {f"{node.name}.outcome" for node in evaluators_of(run)})
     if pages > 1:
-        with st.container(horizontal=True, horizontal_alignment="center"):
-            key = f"page-{view.page}-of-{pages}"
-            st.pagination(pages, default=view.page, key=key, on_change=lambda: change_view(page=st.session_state[key]))
+        key = f"page-{view.page}-of-{pages}"
+        st.pagination(  # At the width of its content, it would hide pages for lack of room.
+            pages,
+            default=view.page,
+            width="stretch",
+            key=key,
+            on_change=lambda: change_view(page=st.session_state[key]),
+        )
 
 
 def _read_page(run: Run, view: View) -> paging.Page:

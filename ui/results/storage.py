@@ -10,6 +10,7 @@ from proofboard.engine.errors import UserError
 from proofboard.engine.models.cache import cache_size, clear_cache
 from proofboard.engine.models.local.catalog import models_folder
 from proofboard.engine.runs.store import DATABASE, Run, delete_run, run_ids
+from proofboard.engine.stored import size_of
 from proofboard.engine.wording import count
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.navigation import link, remember
@@ -50,14 +51,14 @@ def runs_card(workspace: Workspace) -> None:
             if st.toggle("Largest first"):
                 runs.sort(key=lambda run: -run.size)
         lines, pages = st.container(gap="xsmall"), -(-len(runs) // _RUNS_ON_A_PAGE)
-        page = st.pagination(pages) if pages > 1 else 1
+        page = st.pagination(pages, width="stretch") if pages > 1 else 1
         with lines:
             for run in runs[(page - 1) * _RUNS_ON_A_PAGE : page * _RUNS_ON_A_PAGE]:
                 _line(workspace, run)
 
 
 def models_note() -> None:
-    if size := sum(path.stat().st_size for path in models_folder().glob("*-int8/*")):
+    if size := size_of(models_folder()):
         st.caption(
             plain(
                 f"The built-in models take {decimal(size)} more, in {models_folder()}. "
