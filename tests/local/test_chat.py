@@ -61,6 +61,12 @@ def test_prompts_of_very_different_length_do_not_share_a_batch(batches):
     assert [len(batch) for batch in batches] == [2, 1]
 
 
+def test_prompts_are_batched_by_their_long_system_prompt(batches):
+    systems = [{"role": "system", "content": f"You sell {wares}. " * 12} for wares in ("hats", "cats")]
+    with_chat(lambda chat: asyncio.gather(*(ask(chat, "Hi", systems[n % 2], max_tokens=1) for n in range(5))))
+    assert [len(batch) for batch in batches] == [3, 2]
+
+
 def test_it_sees_the_earlier_turns():
     turns = {"user": "My dog is called Biscuit.", "assistant": "I see, your dog is called Biscuit."}
     earlier = [{"role": role, "content": content} for role, content in turns.items()]

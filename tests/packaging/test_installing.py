@@ -99,6 +99,7 @@ def test_the_sample_runs_on_the_built_in_model(programs, tmp_path):
     assert "SmolLM2" in original["target"] and original["Gives the fact.outcome"] == "pass"
 
 
+@pytest.mark.parametrize("programs", ["wheel"], indirect=True)
 def test_the_app_shows_its_samples_and_serves_the_canvas(programs, workspace, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     app = App(workspace.home)

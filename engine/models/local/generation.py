@@ -1,6 +1,7 @@
 """Runs SmolLM2 on a batch of prompts. Everything here happens off the event loop."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
@@ -23,6 +24,7 @@ BATCH_TOKENS = 12_000
 BATCH_UNSHARED_TOKENS = 1536
 # What a prompt has beyond the shortest of its batch is read slowly, a token at a time.
 BATCH_LENGTH_GAP = 48
+LONG_SYSTEM_CHARACTERS = 150
 
 
 @dataclass(slots=True)
@@ -62,7 +64,7 @@ class Generator:
 
     def answer(self, jobs: list[Job]) -> None:
         batch: list[_Draft] = []
-        for job in jobs:
+        for job in _with_one_system_prompt(jobs):
             job.tokens = job.tokens or self._prompt(job.request.messages)
             draft = _Draft(job)
             if len(job.tokens) > limits.BUILT_IN_PROMPT_TOKENS:
@@ -101,6 +103,16 @@ class Generator:
             callback=on_step,
             **batch[0].sampling,
         )
+
+
+def _with_one_system_prompt(jobs: list[Job]) -> list[Job]:
+    """A long one is read once if the whole batch has it, and for every prompt if a single one lacks it."""
+    systems = [
+        next((turn["content"] for turn in job.request.messages[:1] if turn["role"] == "system"), "") for job in jobs
+    ]
+    counts = Counter(systems)
+    groups = [text if len(text) > LONG_SYSTEM_CHARACTERS and counts[text] > 1 else "" for text in systems]
+    return [job for job, group in zip(jobs, groups, strict=True) if group == groups[0]]
 
 
 def _shared_start(batch: list[_Draft]) -> list[str]:
