@@ -10,7 +10,7 @@ from proofboard.engine.reports.view import View
 from proofboard.ui.results.address import change_view
 from proofboard.ui.text import plain
 
-_KEY, _OPENER = "rows", "open"
+_OPENER = "open"
 _SHOWN_CHARACTERS, _HEADING_LETTERS, _TARGET_LETTERS = 300, 25, 41
 _ROW_PIXELS, _HEADING_PIXELS, _ROWS_IN_SIGHT = 61, 36, 9  # Text wraps only in rows of more than 60 pixels.
 _LETTER_PIXELS, _NARROWEST, _TABLE_PIXELS = 7, 130, 1200
@@ -46,15 +46,16 @@ def grid(page: Page, view: View, outcome_columns: set[str]) -> None:
             )
         else:
             cells[key], settings[key] = column, st.column_config.TextColumn(label, help=full, width=width)
-    st.dataframe(
+    key = f"grid-{hash((view.unordered(), view.page))}"  # Other rows are shown from their top.
+    st.container(key="rows").dataframe(
         pyarrow.table(cells),
         column_config=settings,
         hide_index=True,
         row_height=_ROW_PIXELS,
         height=_HEADING_PIXELS + _ROW_PIXELS * min(len(page.rows), _ROWS_IN_SIGHT) + 2,
-        key=_KEY,
+        key=key,
         selection_mode=["single-column", "single-cell"],  # Selecting columns turns the browser's own sorting off.
-        on_select=lambda: _clicked(page, view),
+        on_select=lambda: _clicked(key, page, view),
         alt="The run's rows",
     )
 
@@ -92,13 +93,13 @@ def _open(page: Page, line: int, position: int) -> None:
     st.query_params["row"] = str(page.ids[line][position])
 
 
-def _clicked(page: Page, view: View) -> None:
+def _clicked(grid_key: str, page: Page, view: View) -> None:
     """A selection is a position, so it is turned into a column's name or a row's id at once, and dropped."""
-    selection = st.session_state[_KEY]["selection"]
+    selection = st.session_state[grid_key]["selection"]
     places = [*selection["cells"], *((None, key) for key in selection["columns"])]
     if not (clicked := [(line, key) for line, key in places if key != _OPENER]):
         return
-    st.session_state[_KEY] = {"selection": {"columns": [], "cells": []}}
+    st.session_state[grid_key] = {"selection": {"columns": [], "cells": []}}
     line, key = clicked[0]
     position = int(key.removeprefix("column "))
     if line is not None:
