@@ -41,9 +41,12 @@ def test_nodes_are_added_by_dragging_and_searching_and_wired_in(page, path):
     canvas.drop("Typos", x - corner["x"], y - corner["y"] + 10)
     expect(canvas.wire("Typos", "Chat model")).to_have_text("4 rows")
 
+    page.keyboard.press("p")
+    expect(canvas.entry("Typos")).to_be_hidden()
     page.keyboard.press("/")
     page.keyboard.type("equal\n")
     expect(canvas.node("Equals")).to_contain_text("Passes when")
+    expect(canvas.node("Equals").locator("mark")).to_have_text("expected")
     expect(canvas.node("Equals")).to_be_in_viewport(ratio=0.99)
     assert saved_wires(canvas, path) == {("Dataset", "Typos"), ("Typos", "Chat model"), ("Chat model", "Equals")}
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")

@@ -67,8 +67,9 @@ def test_a_page_can_fetch_nothing_from_another_server(page):
 
 def test_the_navigation_reaches_every_page_and_returns_to_the_last_flow(page, workspace):
     (workspace.flows / "mine.json").write_text('{"name": "Mine", "nodes": []}')
-    page.goto("/build?flow=mine")
+    page.goto("/build")
     expect(page.get_by_label("Flow name")).to_have_value("Mine")
+    (workspace.flows / "newer.json").write_text('{"name": "Newer", "nodes": []}')
     for name in ("Flows", "Results", "Compare", "Review", "Connections", "Storage"):
         page.get_by_test_id("stHeader").get_by_role("link", name=name).click()
         expect(page).to_have_title(f"{name} · Proofboard")

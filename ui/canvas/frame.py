@@ -6,6 +6,7 @@ import streamlit as st
 
 from proofboard.engine.flow.editor import FlowEditor
 from proofboard.engine.flow.edits import RenameFlow
+from proofboard.engine.flow.library import list_flows
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.build.bound import bound
 from proofboard.ui.navigation import link, remember
@@ -28,13 +29,16 @@ class Frame:
 
 
 def requested_flow(workspace: Workspace) -> Path:
-    """The flow that the address names. If there is none, the page says where to find one, and ends."""
+    """The flow that the address names, or else the last edited. Without one, the page says so and ends."""
     wanted = st.query_params.get("flow")
+    if wanted is None and (last := next((flow for flow in list_flows(workspace) if not flow.problem), None)):
+        wanted = st.query_params["flow"] = last.path.stem
+        remember(flow=wanted)
     paths = {path.stem: path for path in workspace.flows.glob("*.json")}
     if wanted is None or wanted not in paths:
         remember(flow=None)
         st.title("Build")
-        show_info(f"There is no flow “{wanted}”. It may have been deleted." if wanted else "No flow is open.")
+        show_info(f"There is no flow “{wanted}”. It may have been deleted." if wanted else "You have no flow yet.")
         link("flows", "Open a flow, try a sample or start a new one", icon=":material/arrow_forward:")
         st.stop()
     return paths[wanted]

@@ -7,16 +7,16 @@ import { same } from "./picture";
 
 export const FIT = { maxZoom: 1, padding: { x: "24px", y: "64px" } } as const;
 const SMALLEST_READABLE_ZOOM = 0.6;
-const MARGIN = 20;
+const MARGIN = { x: 20, y: 56 }; // The tools float above and below.
 
 /** The least shift along one axis that brings a span inside the window. Its start wins if it cannot fit. */
-const shift = (start: number, length: number, window: number) =>
-  Math.max(MARGIN - start, Math.min(0, window - MARGIN - start - length));
+const shift = (start: number, length: number, window: number, margin: number) =>
+  Math.max(margin - start, Math.min(0, window - margin - start - length));
 
 function panTo(box: Rect, { x, y, zoom }: Viewport, width: number, height: number): Viewport {
   return {
-    x: x + shift(x + box.x * zoom, box.width * zoom, width),
-    y: y + shift(y + box.y * zoom, box.height * zoom, height),
+    x: x + shift(x + box.x * zoom, box.width * zoom, width, MARGIN.x),
+    y: y + shift(y + box.y * zoom, box.height * zoom, height, MARGIN.y),
     zoom,
   };
 }
@@ -55,7 +55,7 @@ export function useSight(stage: RefObject<HTMLElement | null>) {
       const ids = board.state.nodes.map(({ id }) => id);
       const all = flow.getNodesBounds(ids);
       const showedAll = same(panTo(all, now, widthBefore, height), { x: now.x, y: now.y, zoom: now.zoom });
-      const canShowAll = all.width * SMALLEST_READABLE_ZOOM + 3 * MARGIN <= width;
+      const canShowAll = all.width * SMALLEST_READABLE_ZOOM + 3 * MARGIN.x <= width;
       widthBefore = width;
       if (board.selected) void reveal(showedAll && canShowAll ? ids : [board.selected]);
     });
