@@ -38,6 +38,8 @@ _ENGLISH_STATEMENT = re.compile(
     r"^(?:yes|no)\b|\b(?:is|are|was|were|has|have|will|would|may|can|cannot|not"
     r"|the|of|and|because|costs?|takes?|you|your)\b"
 )
+_REFERS_BACK = re.compile(r"(?:yes|no|nothing|it|its|that|this|there|they|he|she|we|our|you|your)\b")
+_STEM = re.compile(r"\b\w{4}")
 _STILL_ASKS = re.compile(
     r"\b(?:i|me|my|whether|please|pls|kindly|tell|wondering|(?:wh?at|who|wh?ere|when|wh?ich|why|how)s?)\b"
     r"|(?:^|[.!,:] )(?:is|are|do|does|can|could|will|would|name|state|give|list|say|show|find|work|calculate|compute"
@@ -83,6 +85,12 @@ def _answers(before: str, after: str, text: str) -> bool:
         return False
     if _ANSWER_OPENING.match(after) and not _ANSWER_OPENING.match(before) and not re.search(r"\b(?:me|my)\b", after):
         return True
-    # A question became a plain English statement.
-    is_statement = text.rstrip("*\"'").endswith((".", "!")) and _ENGLISH_STATEMENT.search(after)
-    return bool(is_statement) and not _STILL_ASKS.search(normalise(text))
+    return _states_the_answer(before, after, text)
+
+
+def _states_the_answer(before: str, after: str, text: str) -> bool:
+    """A question became a plain English statement that takes up its subject, by name or with a word such as “it”."""
+    if not (text.rstrip("*\"'").endswith((".", "!")) and _ENGLISH_STATEMENT.search(after)):
+        return False
+    on_subject = _REFERS_BACK.match(after) or not set(_STEM.findall(before)).isdisjoint(_STEM.findall(after))
+    return bool(on_subject) and not _STILL_ASKS.search(normalise(text))
