@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from proofboard.engine.analysis.effects import Contrast, Contrasts, Effect, Rivalry, contrasts_of
 from proofboard.engine.analysis.figures import Figure
@@ -24,12 +24,14 @@ from proofboard.engine.flow.route import ORIGINAL
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count, percent
 
-Kind = Literal["incomplete", "errors", "broke", "targets", "improved", "rate", "cut off", "unstable", "chance"]
+# In the order of their importance.
+Kind = Literal[
+    "incomplete", "errors", "broke", "targets", "rate", "cut off", "left out", "improved", "unstable", "chance"
+]
 Tone = Literal["bad", "good", "neutral"]
 Chart = Literal["rates", "broke", "wins", "stability"]
 
 _TONES: dict[Kind, Tone] = {"incomplete": "bad", "errors": "bad", "broke": "bad", "improved": "good"}
-_ORDER: list[Kind] = ["incomplete", "errors", "broke", "targets", "rate", "cut off", "improved", "unstable", "chance"]
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,13 @@ class Finding:
 def findings(run: Run, summary: Summary | None = None, contrasts: Contrasts | None = None) -> list[Finding]:
     """The most important first. A caller that already has the run's summary or contrasts can pass them."""
     summary, contrasts = summary or summarize(run), contrasts or contrasts_of(run)
-    found = [*_about_the_run(summary), *_cut_off(summary)]
+    found = [*_about_the_run(summary), *_cut_off(summary), *_left_out(run, summary)]
     for name, evaluator in summary.evaluators.items():
         found += _rates(evaluator)
         found += _effects(evaluator, [effect for effect in contrasts.effects if effect.evaluator == name])
         found += _rivalries(evaluator, [rivalry for rivalry in contrasts.rivalries if rivalry.evaluator == name])
         found += _instability(evaluator, [one for one in contrasts.stability if one.selection.evaluator == name])
-    return sorted(found, key=lambda finding: (_ORDER.index(finding.kind), -finding.size))
+    return sorted(found, key=lambda finding: (get_args(Kind).index(finding.kind), -finding.size))
 
 
 def _about_the_run(summary: Summary) -> Iterator[Finding]:
@@ -86,6 +88,15 @@ def _cut_off(summary: Summary) -> Iterator[Finding]:
             "the response. Raise the cap if the end matters."
         )
         yield Finding(text, "cut off", Selection(column=f"{node}.{CUT_OFF}", value="yes"))
+
+
+def _left_out(run: Run, summary: Summary) -> Iterator[Finding]:
+    for node in run.layout.nodes:
+        if rows := summary.left_out.get(node.name):
+            text = f"{node.name} dropped {count(rows, 'row')}, which no node after it saw."
+            if node.group == "augmentor":
+                text = f"{node.name} changed nothing in {count(rows, 'prompt')}, so its variants leave those out."
+            yield Finding(text, "left out", Selection())
 
 
 def _rates(evaluator: EvaluatorSummary) -> Iterator[Finding]:

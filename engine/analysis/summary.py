@@ -57,6 +57,8 @@ class Summary:
     """Rows with an error."""
     cut_off: dict[str, int]
     """By target node, the rows whose response the token cap ended early."""
+    left_out: dict[str, int]
+    """By node, the rows that ended there: those a Filter dropped, and variants that came out unchanged."""
     calls: int
     reused: int
     cost: float | None
@@ -94,6 +96,7 @@ def summarize(run: Run) -> Summary:
         rows=counts.rows,
         errors=counts.errors,
         cut_off=counts.cut_off,
+        left_out={run.layout.node(key).name: node.dropped for key, node in progress.nodes.items() if node.dropped},
         calls=progress.calls,
         reused=progress.reused,
         cost=progress.cost,

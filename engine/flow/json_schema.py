@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from proofboard.engine.flow.graph import Flow
@@ -10,7 +11,8 @@ from proofboard.engine.nodes.registry import node_types
 
 def flow_schema() -> dict[str, Any]:
     types = node_types()
-    references, schema = models_json_schema([(model, "validation") for model in (Flow, *types.values())])
+    models: list[type[BaseModel]] = [Flow, *types.values()]
+    references, schema = models_json_schema([(model, "validation") for model in models])
     schema["$defs"]["NodeSpec"]["allOf"] = [
         {
             "if": {"properties": {"type": {"const": name}}},

@@ -119,6 +119,7 @@ class Recorder:
             return
         node.done += count
         node.errors += count * (state == State.ERROR)
+        node.dropped += count * (state == State.DROPPED)
         node.passed += count * (outcome == "pass")
         node.failed += count * (outcome == "fail")
 

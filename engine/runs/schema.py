@@ -111,6 +111,7 @@ class NodeProgress(Stored):
     errors: int = 0
     passed: int = 0
     failed: int = 0
+    dropped: int = 0
 
 
 Status = Literal["starting", "running", "stopped", "finished"]

@@ -16,7 +16,7 @@ from proofboard.engine.analysis.summary import summarize
 from proofboard.engine.analysis.wording import apart
 from proofboard.engine.errors import UserError
 from tests.analysis.runs import ERROR, answer_with, answered, bot, numbered, right, run_of, selected, variant, wrap
-from tests.support.flows import cases, chain, run_flow
+from tests.support.flows import cases, chain, node, run_flow
 from tests.support.provider import Say
 
 ERRORS_MATTER = "The rows that ended in an error could change this."
@@ -117,6 +117,17 @@ def test_responses_that_the_token_cap_ended_are_pointed_out(workspace, provider)
         [finding] = of_kind(run, "cut off")
         assert [row["prompt"] for row in selected(run, finding.selection)] == ["q0", "q1"]
     assert finding.text.startswith("Bot reached its token cap in 2 rows")
+
+
+def test_rows_that_were_left_out_are_counted(workspace):
+    dry = node("Dry", "filter", value="{{prompt}}", rule="does_not_contain", compared_with="rains")
+    flow = chain(cases("He left.", "It rains.", "It snows."), node("Swap", "swap", kind="genders"), dry)
+    with run_flow(workspace, flow).open() as run:
+        assert summarize(run).rows == 3
+        assert [finding.text for finding in of_kind(run, "left out")] == [
+            "Swap changed nothing in 2 prompts, so its variants leave those out.",
+            "Dry dropped 1 row, which no node after it saw.",
+        ]
 
 
 def test_a_rate_is_the_mean_of_the_cases_own_rates(workspace, provider):

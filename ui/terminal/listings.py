@@ -13,6 +13,7 @@ from proofboard.ui.terminal.output import in_columns, say, show, show_json
 def show_summary(summary: Summary) -> None:
     totals = [count(summary.rows, "row"), count(summary.calls, "call"), f"{summary.reused:,} reused"]
     show(f"{summary.flow}: run {summary.run} {_status(summary)}.", f"{', '.join(totals)}, cost {money(summary.cost)}.")
+    show(*(f"{node} left out {count(rows, 'row')}." for node, rows in summary.left_out.items()))
     for name, evaluator in summary.evaluators.items():
         lines = []
         for target, whole in evaluator.targets.items():
