@@ -3,6 +3,7 @@
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 HEADING_PIXELS, ROW_PIXELS = 36, 61
+FIRST_HEADING = 52, 18
 
 _WATCH = """() => {
     window.watcher?.disconnect();
@@ -86,11 +87,10 @@ class ResultsPage:
         self.after(pages.get_by_role("button", name=f"Page {number}", exact=True).click)
 
     def sort_by_first_column(self):
-        self.after(lambda: self.grid.click(position={"x": 70, "y": HEADING_PIXELS / 2}, delay=50))
+        self.prepare_click_in_grid(*FIRST_HEADING)()
 
     def open_row(self, line, by_its_button=False):
-        place = {"x": 20 if by_its_button else 70, "y": HEADING_PIXELS + ROW_PIXELS * (line + 0.5)}
-        self.after(lambda: self.grid.click(position=place, delay=50))
+        self.prepare_click_in_grid(20 if by_its_button else 70, HEADING_PIXELS + ROW_PIXELS * (line + 0.5))()
         self.detail.wait_for()
 
     def close_row(self):
@@ -103,9 +103,17 @@ class ResultsPage:
 
     def prepare_choice(self, label, option):
         """Like the other `prepare` methods, it gives the last gesture, so that this can be timed by itself."""
-        self.page.get_by_role("combobox", name=label).click()
-        self.page.keyboard.type(option)
+        box = self.page.get_by_role("combobox", name=label)
+        box.click()
+        box.fill(option)
         return lambda: self.after(self.page.get_by_role("option", name=option, exact=True).click)
+
+    def prepare_click_in_grid(self, x, y):
+        """The grid ignores a click until it has taken in that the mouse is over it."""
+        for nearby in (2, 1):
+            self.grid.hover(position={"x": x + nearby, "y": y})
+            self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestIdleCallback(done)))")
+        return lambda: self.after(lambda: self.grid.click(position={"x": x, "y": y}, delay=20))
 
     def prepare_sort(self, column):
         self.page.get_by_role("button", name="Columns").click()

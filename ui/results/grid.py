@@ -76,7 +76,7 @@ def _widths(labels: list[str], columns: list[list[str]]) -> list[int]:
     for texts in columns:
         longest_word = max((len(word) for text in texts for word in text.split()), default=0)
         wanted.append(max(min(longest_word, _LONGEST_WORD), max(map(len, texts)) * 6 // 10) * _LETTER_PIXELS + 20)
-    headings = [len(label) * _LETTER_PIXELS + 16 for label in labels]
+    headings = [max(len(label), 9) * _LETTER_PIXELS + 16 for label in labels]  # A heading's menu needs room too.
     for most in range(520, _NARROWEST - 1, -10):
         widths = [min(width, most + _MORE_FOR_PROSE * (width > _PROSE_PIXELS)) for width in wanted]
         widths = list(map(max, widths, headings))
