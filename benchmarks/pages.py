@@ -43,6 +43,7 @@ def page_times(page: Page, run: Results) -> dict[str, float]:
     """From each gesture until the page is drawn. All are new to the app, so nothing it remembers helps."""
     for remembered in (run.workspace.runs / run.id).glob("*.json"):
         remembered.unlink()
+    run.summary()  # As at the end of every run that the app or the command line makes.
     results = ResultsPage(page)
     page.goto("/storage")
     results.settle()

@@ -42,3 +42,5 @@ with st.container(gap="xsmall"):
                 overview(run, analysis)
         if analysis.summary.rows or not progress.going:
             rows_section(run, analysis.summary)
+        else:
+            st.caption("Findings, charts and rows will show when the run ends. To look sooner, click Show new rows.")

@@ -4,6 +4,8 @@ from proofboard.engine.analysis.summary import Summary
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count, duration, money
 
+_TOOK = {"finished": "in", "stopped": "after"}
+
 
 def facts(run: Run, summary: Summary) -> list[str]:
     [cases] = run.db.execute("SELECT count(*) FROM cases").fetchone()
@@ -12,7 +14,7 @@ def facts(run: Run, summary: Summary) -> list[str]:
     if summary.cost is None and (spent := run.saved_progress.spent):
         cost = f"cost {money(spent)}, plus calls of unknown price"
     return [
-        f"{summary.status.title()} {'in' if summary.status == 'finished' else 'after'} {duration(summary.seconds)}",
+        f"{summary.status.title()} {_TOOK.get(summary.status, 'for')} {duration(summary.seconds)}",
         count(cases, "case") + sample,
         count(summary.rows, "row"),
         count(summary.calls, "call"),

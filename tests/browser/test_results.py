@@ -51,6 +51,13 @@ def test_from_a_finding_to_its_chart_its_rows_one_row_and_a_download(workspace, 
     run.export(tmp_path / "all.csv")
     assert results.download("All rows (CSV)").path().read_bytes() == (tmp_path / "all.csv").read_bytes()
 
+    results.open(run.id, row=run.frame().index[0])
+    results.detail.get_by_text("Edit this cell and replay").click()
+    results.detail.get_by_role("textbox", name="New response").fill("card")
+    results.detail.get_by_test_id("stFormSubmitButton").get_by_role("button").click()
+    expect(page.locator(".st-key-findings")).to_contain_text("21 passed of 22 scored")
+    assert results.address["run"] != run.id
+
 
 def test_charts_narrow_the_table_and_the_view_survives_in_the_address(workspace, provider, page, results):
     results.open(run_flow(workspace, intents(provider)).id, chart="heatmap")

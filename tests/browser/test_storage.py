@@ -16,7 +16,9 @@ def test_runs_are_deleted_and_the_cache_is_cleared_with_their_sizes_shown(worksp
     full, dialog = cache_size(workspace), page.get_by_role("dialog")
 
     def delete(run_id):
-        page.locator(f".st-key-delete-{run_id}").get_by_role("button").click()
+        expect(page.locator("[data-stale=true]")).to_have_count(0)
+        expect(button := page.locator(f".st-key-delete-{run_id}").get_by_role("button")).to_have_count(1)
+        button.click()
 
     page.goto("/storage")
     expect(page.get_by_text(f"Cache · {decimal(full)}")).to_be_visible()

@@ -1,6 +1,7 @@
 """Which charts apply to a run, and drawing any of them from its analysis."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import isclose
 
@@ -116,7 +117,7 @@ def draw(run: Run, analysis: Analysis, wanted: Wanted) -> Chart | None:
     if wanted.kind == "costs":
         costs = [cost for cost in breakdowns.costs(run, summary, name) if cost.quality.headline]
         return measures.costs_chart(costs) if costs else None
-    ways = {
+    ways: dict[str, Callable[[], Chart | None]] = {
         "outcomes": lambda: rates.outcomes_chart(summary),
         "rates": lambda: _rates(run, evaluator, wanted.by, wanted.variant),
         "wins": lambda: rates.wins_chart(evaluator),

@@ -52,7 +52,8 @@ def precision_chart(confusion: Confusion) -> Chart:
             ("Recall", figure.recall, figure.rows, figure.selection, "Expected"),
             ("Precision", figure.precision, given[name], giving, "Given"),
         ):
-            hovering = hover(name, share and f"{panel}: {with_interval(share)}", f"{verb} in {count(rows, 'row')}")
+            measured = f"{panel}: {with_interval(share)}" if share else None
+            hovering = hover(name, measured, f"{verb} in {count(rows, 'row')}")
             text = label(f"{percent(share.value)} · {right:,} of {rows:,}" if share else f"never {verb.lower()}")
             bars.append(share_bar(name, panel, share, selection, hovering, text))
     subtitles = {"Recall": "When expected, how often it was given", "Precision": "When given, how often it was right"}
