@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.canvas import Canvas, button
 from tests.support.provider import instance, prompt_of, schema_of
+from tests.support.results import ResultsPage
 
 
 def download(page, press):
@@ -45,11 +46,10 @@ def test_a_flow_is_dragged_together_run_sorted_and_downloaded(page, provider, tm
     button(page, "Run").click()
     expect(canvas.node("Contains")).to_contain_text(re.compile("33%.*2 passed.*4 failed"))
     button(page, "See results").click()
-    table = page.get_by_role("region", name="The run's rows")
-    table.scroll_into_view_if_needed()
-    expect(table.locator("th").first).to_contain_text("case")
+    results = ResultsPage(page)
+    expect(results.grid).to_be_visible()
     for order in ("ascending", "descending"):
-        table.click(position={"x": 20, "y": 18}, delay=50)
+        results.sort_by_first_column()
         expect(page.get_by_text(f"Sorted by case, {order}")).to_be_visible()
     rows = download(page, button(page, "Download CSV").click)
 
@@ -124,9 +124,8 @@ def test_the_yardstick_job_takes_at_most_20_gestures(page, provider, tmp_path):
     click(button(page, "Export"))
     rows = download(page, lambda: click(page.get_by_role("button", name="All rows")))
 
-    print(f"The yardstick job took {len(gestures)} gestures.")
     assert "file" in gestures
-    assert len(gestures) <= 20
+    assert len(gestures) <= 20, gestures
     assert len(rows) == 20 * 4 * 2 * 2
     failed = [(row["target"], row["variant"]) for row in rows if row["Judge.outcome"] != "pass"]
     assert sorted(failed) == [("mock/small", "tone: angry")] * 20 + [("mock/small", "tone: angry + typos: mixed")] * 20
