@@ -1,6 +1,6 @@
 """Colours and type, as Streamlit options. The browser picks light or dark from the system's setting."""
 
-_SHARED = {
+_SHARED: dict[str, object] = {
     "baseFontSize": 15,
     "baseRadius": "0.55rem",
     "showWidgetBorder": True,
@@ -11,7 +11,7 @@ _SHARED = {
     "paddingTop": "1rem",
     "paddingBottom": "3rem",
 }
-_LIGHT = {
+_LIGHT: dict[str, object] = {
     "primaryColor": "#4f46e5",
     "backgroundColor": "#ffffff",
     "secondaryBackgroundColor": "#f5f6fa",
@@ -20,7 +20,7 @@ _LIGHT = {
     "linkColor": "#4f46e5",
     "codeTextColor": "#1b1f2e",
 }
-_DARK = {
+_DARK: dict[str, object] = {
     "primaryColor": "#6c6cf0",
     "backgroundColor": "#14161f",
     "secondaryBackgroundColor": "#1e212d",

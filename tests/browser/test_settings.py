@@ -60,6 +60,17 @@ def test_each_change_is_saved_at_once_however_its_field_is_left(page, workspace,
     canvas.stage.click(position={"x": 300, "y": 100})
     expect_saved(page, path, "Judge", **judge | {"criterion": "Left by a click on the canvas"})
 
+    canvas.select("Judge")
+    page.get_by_text("More settings").click()
+    examples = canvas.panel.locator(".dvn-scroller")
+    examples.scroll_into_view_if_needed()
+    expect(canvas.panel.locator("th", has_text="Right verdict")).to_be_attached()
+    examples.click(position={"x": 80, "y": 50}, delay=50)
+    page.locator("textarea.gdg-input").fill("Hi")
+    page.keyboard.press("Enter")
+    judge |= {"criterion": "Left by a click on the canvas", "examples": [{"prompt": "Hi"}]}
+    expect_saved(page, path, "Judge", **judge)
+
 
 def test_the_form_follows_undo_another_tab_and_a_restart_and_overwrites_nothing_silently(
     page, app, workspace, provider

@@ -34,11 +34,8 @@ def test_only_the_apps_own_pages_are_answered(app):
     for foreign in ({"Host": "localhost.other.test"}, {"Origin": "http://other.test"}, {"Origin": "http://localhost"}):
         assert status(app, "/", **foreign) == 403
         assert status(app, "/_stcore/stream", **foreign, **WEBSOCKET) == 403
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Other systems have only one loopback address.")
-def test_the_app_listens_on_one_loopback_address(app):
-    socket.create_server(("127.0.0.2", app.port)).close()  # A server on every address would hold this one too.
+    if sys.platform == "linux":  # It has further loopback addresses, which a server on every address would hold too.
+        socket.create_server(("127.0.0.2", app.port)).close()
 
 
 def test_a_port_in_use_is_refused_with_a_remedy():

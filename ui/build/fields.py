@@ -85,8 +85,8 @@ def _closed_choice(entry: Entry) -> None:
         elif short:
             st.segmented_control(required=not kind.optional, width="stretch", **on_button)
         else:
-            options = [None, *kind.choices] if kind.optional else list(kind.choices)
-            st.selectbox(index=options.index(tied.first), format_func=_label, **common | {"options": options})
+            common["options"] = options = [None, *kind.choices] if kind.optional else list(kind.choices)
+            st.selectbox(index=options.index(tied.first), format_func=_label, **common)
 
 
 def _open_choice(entry: Entry) -> None:
@@ -94,9 +94,11 @@ def _open_choice(entry: Entry) -> None:
     widget, many = entry.declared.widget, entry.kind.many
     offered = _offered(entry)
     hint = {"model": "Pick a model, or type connection/model", "app": "Pick an app", "column": _column_hint(entry)}
-    with entry.bound(
-        show=lambda value: value or ([] if many else None), store=_blank_as(entry), decode=_or_none
-    ) as tied:
+
+    def without_blanks(value: Any) -> Any:
+        return list(filter(None, value or ())) if many else value or None
+
+    with entry.bound(show=without_blanks, store=_blank_as(entry), decode=_or_none) as tied:
         chosen = [*(tied.first if many else [tied.first]), *(tied.held if many else [tied.held])]
         options = list(dict.fromkeys([*offered, *filter(None, chosen)]))
         common = {
@@ -106,9 +108,7 @@ def _open_choice(entry: Entry) -> None:
             **tied.options,
         }
         if many:
-            st.multiselect(
-                options=options, default=list(filter(None, tied.first)), select_all=False, wrap=True, **common
-            )
+            st.multiselect(options=options, default=tied.first, select_all=False, wrap=True, **common)
         else:
             # Only a list that began empty has a button to empty it.
             options = ["", *options] if tied.first and not entry.declared.required else options
