@@ -25,10 +25,11 @@ class Square:
 def matrix_chart(note: str, lines: Sequence[str], columns: Sequence[str], squares: Sequence[Square]) -> Chart:
     chart = Chart(note)
     shaded = [square for square in squares if square.shade is not None]
+    unshaded = [square for square in squares if square.shade is None]
     scale = {"color": [square.shade for square in shaded], "colorscale": palette.WORST_TO_BEST, "cmin": -1, "cmax": 1}
     chart.data = [
         _trace(chart, shaded, scale) | {"textfont": {"color": palette.ON_SCALE, "size": 12}},
-        _trace(chart, [square for square in squares if square.shade is None], {"color": palette.TRACK}),
+        _trace(chart, unshaded, {"color": palette.TRACK}) | {"textfont": {"color": palette.MUTED, "size": 12}},
     ]
     level = (letters := _LETTERS_ACROSS // len(columns)) >= 10
     tops = [label(column, letters, 3) if level else label(column, 26, 1) for column in columns]
