@@ -7,6 +7,7 @@ NODES_IN_FLOW = 1_000
 DESCRIPTION_CHARACTERS = 20_000  # From which a flow is drafted.
 UNDO_STEPS = 200
 UNDO_BYTES = 200 * MB
+COMPARED_IN_TARGET = 50  # Models, and further system prompts.
 CELLS_PER_CASE = 50_000
 ROWS_IN_RUN = 20_000_000
 RESULT_COLUMNS = 1_900  # SQLite allows 2,000.

@@ -1,7 +1,11 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property, partial
+from typing import Annotated
 
+from pydantic import Field
+
+from proofboard.engine import limits
 from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.models.calls import Message, Reply
 from proofboard.engine.nodes.base import Choice, Fields
@@ -11,6 +15,8 @@ from proofboard.engine.nodes.phrases import model_names
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import Texts, setting, texts_in
+
+_Compared = Annotated[Texts, Field(max_length=limits.COMPARED_IN_TARGET)]
 
 
 @register
@@ -24,11 +30,11 @@ class ChatModel(Samples, Converses):
     type_name = "chat_model"
     title = "Chat model"
 
-    models: Texts = setting([], "Models", "Pick several to compare them.", widget="model", required=True)
+    models: _Compared = setting([], "Models", "Pick several to compare them.", widget="model", required=True)
     system_prompt: str = setting(
         "", "System prompt", "The model's instructions: who it is and what it knows.", widget="template"
     )
-    more_system_prompts: Texts = setting(
+    more_system_prompts: _Compared = setting(
         [], "System prompts to compare", "Results call them prompt 2, prompt 3 and so on.", widget="template"
     )
     repeats: int = setting(
