@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from proofboard.engine.errors import UserError
 from proofboard.engine.models.presets import ANTHROPIC, OPENAI, Kind
+from proofboard.engine.names import fold
 
 _SERVER = re.compile(r"(.*@)?([\w-]{1,63}(\.[\w-]{1,63})*\.?|\[[\da-fA-F:.]+\])(:\d+)?")
 
@@ -46,7 +47,7 @@ def tidied(connection: Connection, key: str | None = None) -> Connection:
     name, key = connection.name.strip(), (connection.key if key is None else key).strip()
     if not re.fullmatch(r"\w[\w .-]{0,59}", name):
         raise UserError("Give the connection a name of up to 60 letters, digits, spaces, dots or dashes.")
-    if connection.kind == "local" or name.lower() == "local":
+    if connection.kind == "local" or is_built_in(name):
         raise UserError("“local” is the built-in model and cannot be changed. Choose another name and kind.")
     if any(limit is not None and limit < 1 for limit in (connection.max_in_flight, connection.rpm)):
         raise UserError("A limit must be 1 or more. Leave it blank to have it found for you.")
@@ -84,6 +85,11 @@ def _tidy_url(connection: Connection) -> str:
     # People paste the whole route, and the SDKs add it again.
     route = r"(/v1(/messages)?)?/*$" if connection.kind == "anthropic" else r"(/chat/completions|/responses)?/*$"
     return re.sub(route, "", url, count=1)
+
+
+def is_built_in(model: str) -> bool:
+    """Whether a full model name is on the connection `local`, however that is spelt."""
+    return fold(model.partition("/")[0]) == "local"
 
 
 def fits_header(text: str) -> bool:
