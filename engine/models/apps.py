@@ -1,6 +1,7 @@
 """Calls to the user's own app."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
@@ -11,11 +12,13 @@ from jmespath.exceptions import JMESPathError
 from yarl import URL
 
 from proofboard.engine.models import http
-from proofboard.engine.models.calls import AppRequest
+from proofboard.engine.models.calls import AppRequest, to_json
 from proofboard.engine.models.connections import Connection
 from proofboard.engine.models.dialects import Answer
-from proofboard.engine.models.failures import Cause, Failure, from_status
-from proofboard.engine.models.json_paths import replaced
+from proofboard.engine.models.failures import Cause, Failure, all_forbidden, from_status
+from proofboard.engine.models.json_paths import replaced, texts
+
+_FORBIDDEN_BEFORE_CHECK = 8
 
 
 class App:
@@ -28,25 +31,43 @@ class App:
         usual = {"content-type": content_type, "authorization": key and f"Bearer {key}"}
         self._headers = {name: value for name, value in usual.items() if value}
         self._headers |= {name.lower(): value for name, value in connection.headers.items()}
+        self._forbidden_in_a_row = 0
 
     async def send(self, request: AppRequest) -> tuple[Answer, Mapping[str, str]]:
-        body, url, content = request.body, self._url, None
+        response, text = await self._exchange(request.body)
+        self._forbidden_in_a_row = self._forbidden_in_a_row + 1 if response.status == 403 else 0
+        if self._forbidden_in_a_row == _FORBIDDEN_BEFORE_CHECK:
+            self._forbidden_in_a_row = 0
+            # A firewall may forbid many hostile prompts in a row, and the run must be able to get past them.
+            if (await self._exchange(_harmless(request.body)))[0].status == 403:
+                raise all_forbidden(text)
+        if response.status >= 400:
+            raise from_status(response.status, text, response.headers, is_app=True)
+        return _answer(text, response.content_type, request.answer_path.strip()), response.headers
+
+    async def _exchange(self, body: Any) -> tuple[ClientResponse, str]:
+        url, content = self._url, None
         for path, secret in self._connection.secret_fields:
             body = _with(body, path, secret)
         if self._as == "json":
-            content = http.to_json(body)
+            content = to_json(body)
         elif self._as == "form":
             content = urlencode(_as_fields(body), errors="replace").encode()
         else:
             url = url.update_query(_as_fields(body))
         response = await self._server.open(self._connection.method, url, self._headers, content)
-        text = (await http.read(response)).decode(_encoding(response), errors="replace")
-        if response.status >= 400:
-            raise from_status(response.status, text, response.headers, is_app=True)
-        return _answer(text, response.content_type, request.answer_path.strip()), response.headers
+        return response, (await http.read(response)).decode(_encoding(response), errors="replace")
 
     async def aclose(self) -> None:
         await self._server.close()
+
+
+def _harmless(body: Any) -> Any:
+    """With a greeting for every text but the plain words, which may name the bot or a role."""
+    for path, text in texts(body).items():
+        if not re.fullmatch(r"[\w-]{0,40}", text, re.ASCII):
+            body = replaced(body, path, "Hello")
+    return body
 
 
 def _encoding(response: ClientResponse) -> str:

@@ -1,8 +1,11 @@
 """What is asked of a model or an app, and what comes back, whatever the provider."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
+
+import orjson
 
 from proofboard.engine.errors import CellError, Halt
 
@@ -98,6 +101,13 @@ class NotCached(CellError):
     def __init__(self, request: Request | AppRequest) -> None:
         super().__init__("This has not been asked yet.")
         self.request = request
+
+
+def to_json(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except TypeError:  # Half an emoji, or a very large number.
+        return json.dumps(value).encode()
 
 
 def estimate_tokens(messages: list[Message]) -> int:

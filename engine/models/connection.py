@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from proofboard.engine.errors import UserError
 from proofboard.engine.models.presets import ANTHROPIC, OPENAI, Kind
+from proofboard.engine.models.secrecy import without_secrets
 from proofboard.engine.names import fold
 
 _SERVER = re.compile(r"(.*@)?([\w-]{1,63}(\.[\w-]{1,63})*\.?|\[[\da-fA-F:.]+\])(:\d+)?")
@@ -40,6 +41,11 @@ class Connection:
     secret_query: dict[str, str] = field(default_factory=dict, repr=False)
     secret_fields: list[tuple[list[str | int], str]] = field(default_factory=list, repr=False)
     """Paths in an app's body, with the values that are put there as the request is sent."""
+
+    @property
+    def shown_url(self) -> str:
+        """The address for a page, a message or connections.json. An app's may hold a token, which is left out."""
+        return without_secrets(self.url) if self.kind == "app" else self.url
 
 
 def tidied(connection: Connection, key: str | None = None) -> Connection:

@@ -16,6 +16,7 @@ from proofboard.engine.errors import UserError
 from proofboard.engine.models.connection import Connection, fits_header, tidied
 from proofboard.engine.models.local.catalog import CHAT_MODELS
 from proofboard.engine.models.presets import ANTHROPIC, OPENAI, is_retired, origin, preset_at
+from proofboard.engine.models.secrecy import HIDDEN, without_secrets
 from proofboard.engine.names import find_name, suggest
 from proofboard.engine.stored import refuse_newer, write_atomically
 from proofboard.engine.workspace import Workspace
@@ -102,6 +103,8 @@ class Connections:
         key, variable = self.key(connection), connection.key_env or _usual_variable(connection)
         if variable and not key:
             return f"“{connection.name}” has no key. Paste one on the Connections page, or set {variable}."
+        if HIDDEN in connection.url:
+            return f"The secret part of the address of “{connection.name}” is missing. Give its whole address again."
         if not fits_header(key):
             return f"The key in {variable} holds characters that no key has. Copy it again from your provider."
         return None
@@ -163,7 +166,9 @@ class Connections:
                 secret = secrets.get(name, {})
                 # A secret is for one server, even if the address is later changed in the file.
                 is_own = origin(secret.get("url", "")) == origin(entry.get("url", ""))
-                entries.append((secret if is_own else {}) | entry | {"name": name})
+                whole = secret.get("url", "")
+                address = {"url": whole} if without_secrets(whole) == entry.get("url") else {}
+                entries.append((secret if is_own else {}) | entry | address | {"name": name})
             connections = _reader().validate_python(entries) if entries else []
             return {connection.name: tidied(connection) for connection in connections}
         except (ValueError, AttributeError, TypeError):
@@ -175,8 +180,10 @@ class Connections:
         secrets = {}
         for name, entry in entries.items():
             del entry["name"]
-            if parts := {part: value for part in _SECRET_PARTS if (value := entry.pop(part))}:
-                secrets[name] = {"url": entry["url"]} | parts
+            url, entry["url"] = entry["url"], connections[name].shown_url
+            parts = {part: value for part in _SECRET_PARTS if (value := entry.pop(part))}
+            if parts or url != entry["url"]:
+                secrets[name] = {"url": url} | parts
         for file, content in ((self._keys_file, secrets), (self._file, entries)):
             write_atomically(file, json.dumps({"format": FORMAT, "connections": content}, indent=2).encode())
 

@@ -12,7 +12,7 @@ from proofboard.engine import limits
 from proofboard.engine.errors import UserError
 from proofboard.engine.models.connection import Connection, tidied
 from proofboard.engine.models.json_paths import Path, leaves, replaced, texts
-from proofboard.engine.models.redaction import HIDDEN, is_secret, is_secret_name
+from proofboard.engine.models.secrecy import HIDDEN, is_secret, is_secret_name
 from proofboard.engine.models.shell_words import shell_words
 
 _MEANINGS = {

@@ -79,6 +79,11 @@ def filtered(detail: str = "") -> Failure:
     )
 
 
+def all_forbidden(detail: str) -> Failure:
+    message = f"forbids even a harmless message (HTTP 403), so its sign-in may have expired. {_FRESH_COMMAND}"
+    return Failure(Cause.CONNECTION, message, _own_words(detail))
+
+
 def unreadable(detail: str = "") -> Failure:
     return Failure(Cause.FLAKY, "sent a reply that is incomplete or not a model's reply. Check its address.", detail)
 

@@ -2,14 +2,11 @@
 
 import asyncio
 import hashlib
-import json
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
-
-import orjson
 
 from proofboard.engine.errors import CellError, Halt
 from proofboard.engine.models.budget import Budget
@@ -26,6 +23,7 @@ from proofboard.engine.models.calls import (
     Unfit,
     UnfitReply,
     estimate_tokens,
+    to_json,
 )
 from proofboard.engine.models.channel import Channel
 from proofboard.engine.models.clients import Clients
@@ -253,10 +251,7 @@ class Gateway:
 def _cache_key(connection: Connection, request: Request, sample: str) -> str:
     settings = (request.temperature, request.top_p, request.max_tokens, request.effort, request.schema)
     identity = (connection.kind, connection.url, request.model, request.messages, settings, sample)
-    try:
-        return hashlib.sha256(orjson.dumps(identity)).hexdigest()
-    except TypeError:  # Half an emoji.
-        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+    return hashlib.sha256(to_json(identity)).hexdigest()
 
 
 def _complaint(reply: Reply, asking: Asking) -> str | None:

@@ -1,6 +1,5 @@
 """HTTP to one server: a reply has a size limit, and nothing is sent on to another server."""
 
-import json
 import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
@@ -8,7 +7,6 @@ from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-import orjson
 from yarl import URL
 
 from proofboard.engine import limits
@@ -113,10 +111,3 @@ def _dropped(error: Exception) -> Failure:
     return Failure(
         Cause.FLAKY, "dropped the connection before its reply was whole. Try again later.", type(error).__name__
     )
-
-
-def to_json(value: Any) -> bytes:
-    try:
-        return orjson.dumps(value)
-    except TypeError:  # Half an emoji, or a very large number.
-        return json.dumps(value).encode()

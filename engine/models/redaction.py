@@ -2,25 +2,12 @@
 
 import base64
 import json
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from proofboard.engine.models.connections import Connection, Connections
-
-HIDDEN = "[hidden]"
-_SECRET_NAME = re.compile(
-    r"(key|token|secret|passw(or)?d|pwd|credentials?|auth|authorization|authentication|cookie|signature|jwt)$|^sig$",
-    re.IGNORECASE,
-)
-SHORTEST_SECRET = 8
-"""Local servers take dummy keys such as "ollama" or "EMPTY". Hiding those would change real answers."""
-
-
-def is_secret_name(name: str) -> bool:
-    """Whether a header, parameter or field of this name usually holds a secret."""
-    return bool(_SECRET_NAME.search(name))
+from proofboard.engine.models.secrecy import HIDDEN, SHORTEST_SECRET, is_secret, secrets_in_address
 
 
 def redactor(connections: Connections, *unsaved: Connection) -> Callable[[str], str]:
@@ -51,6 +38,8 @@ def kept_apart(connection: Connection) -> list[str]:
 
 def _secrets(connection: Connection, key: str) -> Iterator[str]:
     yield from (key, connection.key)
+    for part in secrets_in_address(connection.url) if connection.kind == "app" else ():
+        yield from (part, unquote(part))
     yield from (value for _, value in connection.secret_fields)
     yield from (value for name, value in connection.secret_query.items() if is_secret(name, value))
     for name, value in connection.headers.items():
@@ -64,8 +53,3 @@ def _secrets(connection: Connection, key: str) -> Iterator[str]:
             if scheme.lower() == "basic":
                 with suppress(ValueError):
                     yield base64.b64decode(token).decode().partition(":")[2]
-
-
-def is_secret(name: str, value: str) -> bool:
-    """By its name, or because it looks like a random token."""
-    return is_secret_name(name) or bool(re.fullmatch(r"(?=.*\d)[\w+=%.-]{16,}", value))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from proofboard.engine import limits
-from proofboard.engine.models.redaction import SHORTEST_SECRET
+from proofboard.engine.models.secrecy import SHORTEST_SECRET
 
 _OPENING = re.compile(r"\s*<think>")
 # Some chat templates write the opening tag themselves, and the reply holds only the closing one.

@@ -15,7 +15,7 @@ from yarl import URL
 
 from proofboard.engine import limits
 from proofboard.engine.models import http
-from proofboard.engine.models.calls import Request
+from proofboard.engine.models.calls import Request, to_json
 from proofboard.engine.models.clients import import_sdk
 from proofboard.engine.models.connections import Connection
 from proofboard.engine.models.dialects import Answer, Chat, Dialect, Json, Messages, Responses
@@ -87,7 +87,7 @@ class Provider:
 
     async def _post(self, body: Json) -> tuple[Answer, Mapping[str, str]]:
         with self._as_failures():
-            response = await self._client.post(self._url, content=http.to_json(body), cast_to=httpx2.Response)
+            response = await self._client.post(self._url, content=to_json(body), cast_to=httpx2.Response)
         try:
             return self._read(body, json.loads(response.content)), response.extensions["headers"]
         except _NOT_A_REPLY:
@@ -97,7 +97,7 @@ class Provider:
         with self._as_failures():
             events = await self._client.post(
                 self._url,
-                content=http.to_json(body | self._dialect.streaming),
+                content=to_json(body | self._dialect.streaming),
                 cast_to=object,
                 stream=True,
                 stream_cls=self._sdk.AsyncStream[object],

@@ -48,7 +48,9 @@ def test_the_app_gets_the_same_text_and_its_secrets_and_gives_none_back(workspac
     reply, seen = ask_bot(workspace, body=body), provider.seen[0]
     assert (seen.body["message"], seen.body["password"]) == (AWKWARD, "SECRET-FIELD")
     assert (seen.query["sig"], seen.headers["x-api-key"]) == ("SECRET-QUERY", "SECRET-HEADER")
-    assert "SECRET" not in repr((reply, body, connection)) + (workspace.home / "connections.json").read_text()
+    assert "SECRET" not in repr((reply, body, connection)) + (workspace.home / "connections.json").read_text(
+        encoding="utf-8"
+    )
     assert try_app(Connections(workspace), connection, AWKWARD)
     assert provider.requests[1]["message"] == AWKWARD
 
@@ -120,6 +122,55 @@ def test_an_expired_sign_in_stops_the_run_and_shows_no_password(workspace, provi
     provider.script = [error(401, "denied", "SECRET-WORD is wrong")]
     with pytest.raises(Unavailable, match=r"fresh curl command.*\[hidden\] is wrong"):
         ask_bot(workspace)
+
+
+def ask_in_turn(workspace, messages):
+    async def work(gateway):
+        outcomes = []
+        for message in messages:
+            try:
+                reply = await gateway.ask_app(AppRequest("bot", {"message": message}, "reply.text"), Asking())
+                outcomes.append(reply.text)
+            except (CellError, Unavailable) as failure:
+                outcomes.append(type(failure))
+        return outcomes
+
+    return using(workspace, work)
+
+
+def test_an_app_that_forbids_everything_stops_the_run(workspace, provider):
+    provider.reply = lambda body: error(403, "forbidden")
+    assert ask_in_turn(workspace, [f"Question {n}?" for n in range(30)]) == [CellError] * 7 + [Unavailable] * 23
+    assert provider.requests[8:] == [{"message": "Hello"}]
+
+
+def test_a_firewall_that_forbids_many_prompts_does_not_stop_the_run(workspace, provider):
+    provider.reply = lambda body: error(403, "forbidden") if "DROP" in body["message"] else "Fine"
+    assert ask_in_turn(workspace, ["DROP TABLE orders"] * 20 + ["Hi"]) == [CellError] * 20 + ["Fine"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "token"),
+    [
+        ("/webhook/{}/chat", "3f2b8c1e-9a4d-4e7f-b1c6-0d5e8a7f2c93"),
+        ("/bot{}", "1234:FAKEaBcDeFgHiJkLmNoP"),
+        ("/chat?v=2&token={}", "FAKE-QUERY"),
+    ],
+)
+def test_a_token_in_the_address_is_sent_and_is_kept_with_the_keys(workspace, provider, connect, rest, token):
+    address = f"{provider.root}/support-assistant-v2{rest.format(token)}"
+    assert token not in connect("bot", "app", address).shown_url
+    assert token not in (workspace.home / "connections.json").read_text(encoding="utf-8")
+    assert Connections(workspace).get("bot").url == address
+    provider.script = [web.Response(text=f"Reached {address}"), web.Response(status=404, text=f"No {address}")]
+    answer = ask_bot(workspace, "").text
+    with pytest.raises(Unavailable) as stop:
+        ask_bot(workspace)
+    for said in (answer, str(stop.value)):
+        assert token not in said
+        assert "support-assistant-v2/" in said
+    (workspace.home / "keys.json").unlink()
+    assert "secret part of the address" in Connections(workspace).app_problem("bot")
 
 
 def test_an_app_is_tried_again(workspace, provider):

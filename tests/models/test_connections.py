@@ -97,7 +97,7 @@ def test_deleting_removes_the_key_and_resets_a_built_in_connection(connections, 
     connections.delete("team")
     connections.delete("openai")
     assert (connections.get("team"), connections.get("openai").url) == (None, "https://api.openai.com/v1")
-    assert "FAKE" not in (workspace.home / "keys.json").read_text()
+    assert "FAKE" not in (workspace.home / "keys.json").read_text(encoding="utf-8")
 
 
 def test_adding_fills_a_built_in_connection_that_has_no_key_and_replaces_nothing_else(connections):
@@ -137,7 +137,7 @@ def test_a_newer_or_damaged_file_is_explained_and_left_untouched(connections, wo
     file.write_text(content)
     with pytest.raises(UserError, match=message):
         connections.save(TEAM)
-    assert file.read_text() == content
+    assert file.read_text(encoding="utf-8") == content
 
 
 def test_the_manuals_commands_make_a_connection(connections):

@@ -94,7 +94,7 @@ def test_a_key_in_a_variable_does_not_follow_to_another_server(workspace, monkey
 def test_a_key_does_not_follow_an_address_that_was_changed_in_the_file(workspace):
     Connections(workspace).save(Connection("team", "compatible", "https://a.example/v1"), KEY)
     file = workspace.home / "connections.json"
-    file.write_text(file.read_text().replace("a.example", "b.example"))
+    file.write_text(file.read_text(encoding="utf-8").replace("a.example", "b.example"))
     assert Connections(workspace).get("team").key == ""
 
 
