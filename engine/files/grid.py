@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import multimode
 
 from proofboard.engine.errors import UserError
-from proofboard.engine.files.header import NUMBER, SAMPLE_ROWS, Line, filled, find_header, is_data
+from proofboard.engine.files.header import NUMBER, SAMPLE_ROWS, Line, could_be_data, filled, find_header, is_data
 from proofboard.engine.files.parts import Found, ReadOptions, Table, check_width
 from proofboard.engine.wording import count
 
@@ -76,6 +76,11 @@ def _locate(lines: Lines, options: ReadOptions, found: Found, plain_list: bool) 
             found.notes.append("The first row looks like a case, not like column names, so it was kept as a case.")
         return number, [], len(first)
     found.header_row = number
+    if wanted is None and could_be_data(first, below):
+        found.notes.append(
+            f"Row {number} was taken for the column names: {_quote(first)}. "
+            f"Set the header row to 0 if it is a case, or to {number} to confirm."
+        )
     # Some programs end every row but the header with a separator.
     usual = min(multimode(len(cells) for cells in below if not filled(cells[len(first) :])), default=0)
     return number + 1, first, max(len(first), usual)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from statistics import multimode
 
-from proofboard.engine.files.roles import is_known_name
+from proofboard.engine.files.roles import is_known_name, is_usual_name
 
 Line = tuple[int, list[str]]  # A row's number in its file, and its cells.
 
@@ -71,6 +71,18 @@ def is_data(first: list[str], below: list[list[str]], *, plain_list: bool) -> bo
         if 2 * alike > len(column):
             return True
     return False
+
+
+def could_be_data(names: list[str], below: list[list[str]]) -> bool:
+    """Whether a row that is taken for the column names may be a case after all."""
+    others = [cells for cells in below if cells != names]
+    columns = [
+        (name.strip(), filled([cells[at] for cells in others if at < len(cells)])) for at, name in enumerate(names)
+    ]
+    if any(name and cells and all(map(NUMBER.fullmatch, cells)) and not NUMBER.match(name) for name, cells in columns):
+        return False  # A word above nothing but numbers.
+    recurs = any(name in cells for name, cells in columns)
+    return recurs or any(map(_is_sentence, filled(names))) or not any(map(is_usual_name, filled(names)))
 
 
 def _is_number(text: str) -> bool:

@@ -1,5 +1,6 @@
 """The names that people give to the columns that matter."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from proofboard.engine.names import fold
@@ -21,10 +22,17 @@ EXPECTED_NAMES = _names(
     "answer target label expected_label expected_intent",
 )
 _KNOWN = frozenset().union(*PROMPT_NAMES, *EXPECTED_NAMES)
+_USUAL_WORDS = _KNOWN.union(*_names("id topic category intent response reply context persona goal"))
 
 
 def is_known_name(text: str) -> bool:
     return len(text) < 40 and fold(text) in _KNOWN
+
+
+def is_usual_name(text: str) -> bool:
+    """Also names such as “Customer question” and “topic”, which hardly any case has as a value."""
+    words = re.findall(r"[^\W_]+", text[:60])
+    return is_known_name(text) or (len(words) <= 3 and any(fold(word) in _USUAL_WORDS for word in words))
 
 
 def likely_columns(columns: Iterable[str], names: tuple[frozenset[str], ...]) -> list[str]:

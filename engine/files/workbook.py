@@ -23,6 +23,7 @@ from proofboard.engine import limits
 from proofboard.engine.errors import UserError
 from proofboard.engine.files.grid import read_grid, with_text
 from proofboard.engine.files.header import SAMPLE_ROWS, Line, filled, find_header
+from proofboard.engine.files.number_formats import format_notes
 from proofboard.engine.files.parts import Found, ReadOptions, Table
 from proofboard.engine.files.roles import EXPECTED_NAMES, PROMPT_NAMES, likely_columns
 from proofboard.engine.files.workbook_size import TOO_MANY_CELLS, check_workbook_size
@@ -40,13 +41,14 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
             if name is None:
                 raise UserError(f"It has no sheet called “{options.sheet}”. {suggest(options.sheet or '', names)}")
             lines = _with_merged_cells(book, name)
+        notes = format_notes(path, name)
     except PasswordError as error:
         raise UserError("It is protected by a password. Save a copy without one.") from error
     except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         if "Cell limit" in str(error):
             raise UserError(TOO_MANY_CELLS) from error
         raise UserError("It is damaged, too large or not a workbook. Open it and save it again as XLSX.") from error
-    found = Found(sheet=name, sheets=names)
+    found = Found(sheet=name, sheets=names, notes=notes)
     if len(names) > 1 and not options.sheet:
         found.notes.append(f"Only the sheet “{name}” was read. The workbook has {len(names)} sheets.")
     return read_grid(lambda: iter(lines), options, found)

@@ -10,6 +10,8 @@ from proofboard.engine.errors import UserError
 _FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^<>]{0,200}+(?<!/)>""")
 _SHARED_TEXT_USE = re.compile(rb""" t=["']s["'][^<>]{0,200}+>\s*<(?:\w+:)?v>([0-9]{1,10})<""")
 _SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si>")
+_OPEN_DOCUMENT_TAG = re.compile(rb"<table:(table-row|(?:covered-)?table-cell|table)(?=[\s/>])([^<>]*+)>")
+_REPEATED = re.compile(rb"""-repeated=["']([0-9]{1,18})""")
 
 TOO_MANY_CELLS = (
     f"A sheet spans more than {limits.SHEET_CELLS:,} cells. Press Ctrl+End in Excel to find stray cells far from "
@@ -31,6 +33,8 @@ def check_workbook_size(path: Path) -> None:
                 shared = [len(text) for text in _SHARED_TEXT_END.split(content)]
             elif b"sheetData" in content:
                 _check_sheet(content, shared)
+            elif part.filename == "content.xml":
+                _check_open_document(content)
 
 
 def _check_sheet(xml: bytes, shared: list[int]) -> None:
@@ -44,6 +48,23 @@ def _check_sheet(xml: bytes, shared: list[int]) -> None:
     if max(shared, default=0) * xml.count(b"v>") > limits.WORKBOOK_UNPACKED_BYTES:
         used = (int(use[1]) for use in _SHARED_TEXT_USE.finditer(xml))
         _check_unpacked(sum(shared[number] for number in used if number < len(shared)))
+
+
+def _check_open_document(xml: bytes) -> None:
+    """All its sheets are loaded at once, and a few bytes can repeat a row or a cell a million times."""
+    earlier = row = column = height = width = 0
+    for tag in _OPEN_DOCUMENT_TAG.finditer(xml):
+        times = int(repeated[1]) if (repeated := _REPEATED.search(tag[2])) else 1
+        if tag[1] == b"table":
+            earlier, row, height, width = earlier + height * width, 0, 0, 0
+        elif tag[1] == b"table-row":
+            row, column = row + times, 0
+        else:
+            column += times
+            if b"value-type" in tag[2]:
+                height, width = row, max(width, column)
+    if earlier + height * width > limits.SHEET_CELLS:
+        raise UserError(TOO_MANY_CELLS)
 
 
 def _column_number(letters: bytes) -> int:

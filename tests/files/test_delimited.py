@@ -209,6 +209,21 @@ def test_a_wrong_correction_is_named(tmp_path, correction, message):
         read(tmp_path, "a.csv", COMMAS, **correction)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "refund policy,30 days\nopening hours,9 to 5\n",
+        "Hello\nWhat time do you open?\n",
+        "Card broken,problem\nApp crashes,problem\nThanks,praise\n",
+    ],
+)
+def test_a_first_row_that_could_be_a_case_is_never_taken_for_names_in_silence(tmp_path, text):
+    [note] = read(tmp_path, "a.csv", text).found.notes
+    assert note.startswith("Row 1 was taken for the column names")
+    assert read(tmp_path, "a.csv", text, header_row=1).found.notes == []
+    assert read(tmp_path, "a.csv", f"Customer question{',kind' * (',' in text)}\n{text}").found.notes == []
+
+
 def test_cells_pasted_from_a_spreadsheet():
     pasted = 'Question\tExpected\n"Two\nlines"\tyes, two\n"Refund" means what?\t007\nHalf \ud83d\t\n'
     assert cells(read_pasted(pasted))[1:] == [

@@ -37,6 +37,25 @@ def rewritten(path, change):
                 part.writelines(change(content) if name.endswith("sheet1.xml") else [content])
 
 
+def open_document(path, last_cell):
+    """Two rows, then the empty million that LibreOffice writes, and a last cell."""
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table")
+    )
+    cell = '<table:table-cell office:value-type="float" office:value="1"/>'
+    gap = '<table:table-cell table:number-columns-repeated="80"/>'
+    rows = (
+        f"<table:table-row>{cell}{gap}</table:table-row>" * 2
+        + f'<table:table-row table:number-rows-repeated="1000000">{gap}</table:table-row>'
+        + f"<table:table-row>{gap}{cell * last_cell}</table:table-row>"
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        sheet = f'<office:spreadsheet><table:table table:name="Data">{rows}</table:table></office:spreadsheet>'
+        archive.writestr("content.xml", f"<office:document-content {spaces}>{sheet}</office:document-content>")
+
+
 def write_oversized_files(folder):
     for name, size in (("huge.csv", limits.DATA_FILE_BYTES), ("huge.xlsx", limits.DATA_FILE_BYTES)):
         with (folder / name).open("wb") as file:
@@ -48,6 +67,8 @@ def write_oversized_files(folder):
     rewritten(folder / "far format.xlsx", lambda xml: [xml.replace(b"</sheetData>", styled)])
     with xlsxwriter.Workbook(folder / "repeats a text.xlsx") as book:
         book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 25_000)
+    open_document(folder / "far cell.ods", last_cell=True)
+    open_document(folder / "far format.ods", last_cell=False)
     levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]" for n in range(1, 12)]
     texts = {
         "aliases.yaml": "\n".join(["a0: &a0 []", *levels]),
@@ -72,8 +93,8 @@ def test_files_past_a_limit_are_refused_within_the_caps(tmp_path):
     expected = {
         "larger than": ["huge.csv", "huge.xlsx"],
         "unpacks to more than": ["unpacks.xlsx", "repeats a text.xlsx"],
-        "spans more than": ["far cell.xlsx"],
-        "read 1": ["claims a range.xlsx", "far format.xlsx"],
+        "spans more than": ["far cell.xlsx", "far cell.ods"],
+        "read 1": ["claims a range.xlsx", "far format.xlsx", "far format.ods"],
         "aliases repeat": ["aliases.yaml"],
         "levels deep": ["deep.yaml", "deep.json", "deep.jsonl"],
         "1,000 columns": ["wide.csv", "wide.jsonl"],

@@ -14,7 +14,7 @@ pytestmark = needs_real_files
 
 def rows(name, **corrections):
     table = read_table(REAL_FILES / name, ReadOptions(**corrections))
-    assert table.found.notes == []
+    assert [note for note in table.found.notes if "taken for the column names" not in note] == []
     return list(table.rows())
 
 

@@ -17,6 +17,19 @@ def test_cells_read_as_excel_shows_them(tmp_path):
     assert [row["value"] for row in table.rows()] == shown
 
 
+def test_a_number_format_that_is_not_applied_is_said(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        plain, sheet = book.add_worksheet("Plain"), book.add_worksheet("Q&A")
+        for column, code in enumerate(["General", "0%", "0.0%", "000", "0.00", '0" %"', "#,##0"]):
+            for one in (plain, sheet):
+                one.write(0, column, f"answer {column}")
+                one.write(1, column, 7 if one is sheet else "7", book.add_format({"num_format": code}))
+    assert read_table(tmp_path / "a.xlsx", ReadOptions(sheet="Plain")).found.notes == []
+    percent, zeros = read_table(tmp_path / "a.xlsx", ReadOptions(sheet="Q&A")).found.notes
+    assert percent.startswith("Numbers in columns B and C are read without their percent format")
+    assert zeros.startswith("Numbers in column D are read without their leading zeros")
+
+
 def test_formulas_give_their_value_and_merged_cells_fill_their_rows(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()
