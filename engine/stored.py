@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,11 +19,21 @@ def write_atomically(path: Path, content: bytes) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            _replace(draft, path)
     except OSError as error:
         raise UserError(
             f"{path.name} could not be saved ({error.strerror}). Free some space or check the folder, then try again."
         ) from error
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while anyone is reading the old file, as another tab or a virus scanner does for a moment."""
+    for pause in (0.01, 0.05, 0.2, 0.5):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
 
 
 def refuse_newer(what: str, found: int, known: int) -> None:
