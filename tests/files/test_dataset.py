@@ -1,4 +1,5 @@
 import asyncio
+import sys
 from collections import Counter
 
 import pytest
@@ -134,12 +135,19 @@ def test_a_flow_reads_only_its_own_folder_and_the_uploads(workspace, tmp_path):
     (folder / "data").mkdir(parents=True)
     for path in (outside, folder / "data/a.csv", workspace.data / "b.csv"):
         path.write_text("prompt\nHi\n")
-    (folder / "link.csv").symlink_to(outside)
     assert find_file("data\\a.csv", folder, workspace) == folder / "data/a.csv"
     assert find_file("b.csv", folder, workspace) == workspace.data / "b.csv"
-    for name in ("../outside.csv", "../absent.csv", str(outside), "link.csv", "data/../../outside.csv", "a\0.csv"):
+    for name in ("../outside.csv", "../absent.csv", str(outside), "data/../../outside.csv", "a\0.csv"):
         with pytest.raises(UserError, match="not among the files that a flow may read"):
             find_file(name, folder, workspace)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Making a link needs a privilege there.")
+def test_a_link_does_not_lead_out_of_the_flows_folder(workspace, tmp_path):
+    (outside := tmp_path / "outside.csv").write_text("prompt\nHi\n")
+    (workspace.flows / "link.csv").symlink_to(outside)
+    with pytest.raises(UserError, match="not among the files"):
+        find_file("link.csv", workspace.flows, workspace)
 
 
 def test_a_flow_in_the_home_folder_cannot_read_the_workspace_or_hidden_folders(workspace, tmp_path):

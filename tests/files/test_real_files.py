@@ -1,11 +1,10 @@
 """Public data sets with known answers."""
 
 import json
-import subprocess
-import sys
 from collections import Counter
 
 from proofboard.engine.files.table import ReadOptions, read_table
+from tests.support.command import json_of
 from tests.support.flows import graph, node, save
 from tests.support.tables import REAL_FILES, cells, needs_real_files
 
@@ -67,16 +66,6 @@ def test_gsm8k_scores_as_published_from_the_command_line(workspace):
     nodes += [node(model, "number") for model in published]
     flow = save(workspace, graph(nodes, *(f"{model} answers > {model}" for model in published)))
     data = REAL_FILES / "gsm8k/example_model_solutions.jsonl"
-    command = [
-        sys.executable,
-        "-c",
-        "from proofboard.ui.cli import main; main()",
-        "run",
-        flow,
-        "--data",
-        data,
-        "--json",
-    ]
-    scores = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["evaluators"]
+    scores = json_of("run", flow, "--data", data)["evaluators"]
     assert {model: score["passed"] for model, score in scores.items()} == published
     assert {score["passed"] + score["failed"] for score in scores.values()} == {1319}

@@ -48,9 +48,8 @@ def test_the_app_gets_the_same_text_and_its_secrets_and_gives_none_back(workspac
     reply, seen = ask_bot(workspace, body=body), provider.seen[0]
     assert (seen.body["message"], seen.body["password"]) == (AWKWARD, "SECRET-FIELD")
     assert (seen.query["sig"], seen.headers["x-api-key"]) == ("SECRET-QUERY", "SECRET-HEADER")
-    assert "SECRET" not in repr((reply, body, connection)) + (workspace.home / "connections.json").read_text(
-        encoding="utf-8"
-    )
+    stored = (workspace.home / "connections.json").read_text(encoding="utf-8")
+    assert "SECRET" not in repr((reply, body, connection)) + stored
     assert try_app(Connections(workspace), connection, AWKWARD)
     assert provider.requests[1]["message"] == AWKWARD
 

@@ -53,3 +53,17 @@ def test_a_blocked_or_empty_answer_is_an_error_of_its_row_and_no_fail(workspace,
     assert first["Fine.outcome"] == "error" and words in str(first)
     assert {row["Fine.outcome"] for row in others} == {"pass"}
     assert len(provider.seen) == len(QUESTIONS)
+
+
+def test_an_app_that_forbids_everything_stops_the_run_and_leaks_no_token(workspace, provider, connect):
+    token = "FAKE1a2B3c4D5e6F7g8H"
+    connect("bot", "app", f"{provider.root}/hook/{token}", body='{"message": "{{prompt}}"}')
+    provider.reply = lambda body: error(403, "forbidden", f"No entry to {provider.seen[-1].path}")
+    flow = chain(cases(*(f"Question {n}?" for n in range(200))), node("Bot", "http_app", connection="bot"))
+    results = run_flow(workspace, flow)
+    assert "even a harmless message" in results.stop_reason and "/hook/[hidden]" in results.stop_reason
+    assert len(provider.seen) < 50
+    files = [path for path in workspace.home.rglob("*") if path.is_file()]
+    assert [path.name for path in files if token.encode() in path.read_bytes()] == ["keys.json"]
+    provider.reply = lambda body: {"text": "Welcome back"}
+    assert results.resume().summary()["errors"] == 0
