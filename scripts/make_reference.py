@@ -72,7 +72,10 @@ def setting_line(node: type[Node], name: str) -> tuple[str, ...]:
     declared, schema = settings_of(node)[name], node.model_json_schema()
     default = node.model_fields[name].default
     meaning = [
-        *(f"Where `{other}` is {code(map(as_json, values), ' or ')}:" for other, values in declared.shown_when.items()),
+        *(
+            f"Only if `{other}` is {code(map(as_json, values), ' or ')}."
+            for other, values in declared.shown_when.items()
+        ),
         "*Template.*" if declared.widget == "template" else "",
         declared.help,
         *values_of(schema["properties"][name], schema),
