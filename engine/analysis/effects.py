@@ -13,11 +13,10 @@ from proofboard.engine.analysis.intervals import Estimate
 from proofboard.engine.analysis.paired import Gap, corrected, paired_gap
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.analysis.stability import Stability, stability_in
-from proofboard.engine.flow.route import ORIGINAL
+from proofboard.engine.flow.route import BETWEEN_CHANGES, ORIGINAL
 from proofboard.engine.runs.schema import StoredLayout
 from proofboard.engine.runs.store import Run
 
-_JOINED_BY = " + "
 _PAIRS = """
 SELECT min(row) FILTER (WHERE grp = ?1 AND outcome = ?2), min(row) FILTER (WHERE grp = ?3 AND outcome = ?4)
 FROM scores WHERE grp IN (?1, ?3) AND outcome IN (?2, ?4) GROUP BY unit
@@ -117,7 +116,7 @@ def _changes_in(layout: StoredLayout) -> tuple[dict[str, list[str]], dict[str, s
     changes: dict[str, list[str]] = {ORIGINAL: []}
     makers = {}
     for slot in (slot for slot in layout.slots if slot.node in augmentors):
-        earlier = slot.variant.removesuffix(slot.label).removesuffix(_JOINED_BY)
+        earlier = slot.variant.removesuffix(slot.label).removesuffix(BETWEEN_CHANGES)
         changes[slot.variant] = [*changes[earlier or ORIGINAL], slot.label]
         makers[slot.label] = augmentors[slot.node]
     return changes, makers
@@ -126,9 +125,9 @@ def _changes_in(layout: StoredLayout) -> tuple[dict[str, list[str]], dict[str, s
 def _baselines(changes: list[str]) -> Iterator[tuple[str, str]]:
     """What a variant may be compared with, best first, and what then makes the difference."""
     for index in reversed(range(len(changes))):
-        yield changes[index], _JOINED_BY.join(changes[:index] + changes[index + 1 :]) or ORIGINAL
+        yield changes[index], BETWEEN_CHANGES.join(changes[:index] + changes[index + 1 :]) or ORIGINAL
     if changes:
-        yield _JOINED_BY.join(changes), ORIGINAL
+        yield BETWEEN_CHANGES.join(changes), ORIGINAL
 
 
 def _rivalries(grid: Grid) -> Iterator[Rivalry]:

@@ -9,6 +9,7 @@ import numpy as np
 from proofboard.engine.analysis.grid import Integers, read_integers
 from proofboard.engine.analysis.groups import OUTCOME_CODE, Group, evaluators_of, groups_of, ids_sql
 from proofboard.engine.errors import UserError
+from proofboard.engine.flow.route import BETWEEN_TARGETS
 from proofboard.engine.names import find_name, fold, suggest
 from proofboard.engine.runs.schema import StoredNode
 from proofboard.engine.runs.store import Run
@@ -66,7 +67,7 @@ def _target_named(name: str, known: list[str], which: str) -> str:
 
 def _nodes_of_targets(run: Run, targets: list[str]) -> dict[str, tuple[str, ...]]:
     makers = {slot.label: slot.node for slot in run.layout.slots if slot.label} | {"": ""}
-    chains = {target: [target] if target in makers else target.split(" > ") for target in targets}
+    chains = {target: [target] if target in makers else target.split(BETWEEN_TARGETS) for target in targets}
     return {
         target: tuple(map(makers.__getitem__, chain)) for target, chain in chains.items() if makers.keys() >= {*chain}
     }

@@ -46,7 +46,7 @@ class Plan:
     @property
     def rows(self) -> int:
         cases = self.cases
-        return sum(cases.get(line.route.source, 0) for line in self.layout.lines)
+        return sum(cases.get(line.route.source, 0) for line in self.layout.lines if line.shown_by)
 
     def require_runnable(self) -> None:
         if self.problems:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from proofboard.engine.flow.slots import Slot
 
 ORIGINAL = "original"
+BETWEEN_CHANGES = " + "
+BETWEEN_TARGETS = " > "
 Found = tuple["Slot", str]
 
 
@@ -40,7 +42,7 @@ class Route:
 
     @cached_property
     def variant(self) -> str:
-        return " + ".join(slot.label for slot in self.made_by("augmentor")) or ORIGINAL
+        return BETWEEN_CHANGES.join(slot.label for slot in self.made_by("augmentor")) or ORIGINAL
 
     @cached_property
     def repeat(self) -> int:
@@ -55,7 +57,7 @@ class Route:
 
     def target(self, cells: Sequence[Cell]) -> str:
         """Who gave the response. A fallback model goes under its own name."""
-        return " > ".join([slot.label_given(cells[slot.index]) for slot in self._targets])
+        return BETWEEN_TARGETS.join([slot.label_given(cells[slot.index]) for slot in self._targets])
 
     def find(self, name: str) -> Found | None:
         """The cell and column that a name means here. Raises `UserError` if two are equally near."""
@@ -70,7 +72,7 @@ class Route:
         if name == FIRST_PROMPT:
             return _first_with(PROMPT, self.makers)
         if (role := fold(name)) in (PROMPT, EXPECTED):
-            return _first_with(role, reversed(self.makers)) or self._column(name)
+            return _first_with(role, reversed(self.makers)) or self._column(name, skipped="evaluator")
         if role == RESPONSE:  # A changed prompt has no response until a target gives one.
             return _first_with(role, self.makers[-1:])
         return self._column(name)
@@ -86,12 +88,16 @@ class Route:
         ]
         return self._nearest(steps, "The text to score") or response
 
-    def _column(self, name: str) -> Found | None:
-        """A column of the data, else `Node name.field`, else the nearest node's field of that name."""
-        bare = [(slot, column) for slot in self.slots.values() if (column := find_name(name, slot.placed.columns))]
+    def _column(self, name: str, skipped: str = "") -> Found | None:
+        """A column of the data, else `Node name.field`, else the nearest node's field of that name.
+
+        The group of nodes that is `skipped` only reports a value of this name, and is not where it comes from.
+        """
+        slots = [slot for slot in self.slots.values() if slot.placed.node.group != skipped]
+        bare = [(slot, column) for slot in slots if (column := find_name(name, slot.placed.columns))]
         if data := [found for found in bare if found[0].placed.shape]:
             return data[0]
-        for slot in self.slots.values():
+        for slot in slots:
             qualified = {f"{slot.placed.name}.{column}": column for column in slot.placed.columns}
             if match := find_name(name, qualified):
                 return slot, qualified[match]

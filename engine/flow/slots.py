@@ -5,9 +5,10 @@ layout serves every case.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, groupby
 
 import orjson
 
@@ -77,8 +78,14 @@ class Line:
     route: Route
     shown_by: tuple[Slot, ...]
     """It is shown if it gets through one of these."""
-    held_by: tuple[Slot, ...]
-    """It is also shown if one of these drops it after it was scored, so that every number has its rows."""
+    held_by: list[list[Slot]]
+    """It ends early where all the cells of one of these drop it. It is then shown only if it has a verdict or an
+    error, so that every number has its rows."""
+
+    @cached_property
+    def after(self) -> tuple[Slot, ...]:
+        """The slots that it waits for."""
+        return tuple(dict.fromkeys(chain(self.route.ends, *self.held_by)))
 
 
 class Layout:
@@ -139,19 +146,24 @@ class Layout:
     def _lines(self, order: Sequence[PlacedNode]) -> list[Line]:
         wired_on = {parent.id for placed in order for parent in placed.parents}
         final = [route for placed in order if placed.id not in wired_on for route in self.leaving[placed.id]]
-        held = [
-            route
-            for placed in order
-            if KEPT in placed.roles
-            for route in self.leaving[placed.id]
-            if any(slot.placed.node.group == "evaluator" for slot in route.slots.values())
-        ]
         shown_by = {route.makers: route.ends for route in _merge(final)}
-        held_by = {route.makers: route.ends for route in _merge(held)}
+        held_by: dict[tuple[Slot, ...], list[list[Slot]]] = {}
+        held = [ending for placed in order for ending in self._early_endings(placed)]
+        for route, droppers in held:
+            held_by.setdefault(route.makers, []).append(droppers)
         return [
-            Line(index, route, shown_by.get(route.makers, ()), held_by.get(route.makers, ()))
-            for index, route in enumerate(_merge([*final, *held]))
+            Line(index, route, shown_by.get(route.makers, ()), held_by.get(route.makers, []))
+            for index, route in enumerate(_merge([*final, *(route for route, _ in held)]))
         ]
+
+    def _early_endings(self, placed: PlacedNode) -> Iterator[tuple[Route, list[Slot]]]:
+        """The rows that may end at this node after work was done on them, each with the cells that decide it."""
+        is_filter = KEPT in placed.roles
+        if is_filter or (isinstance(placed.node, Augmentor) and not placed.node.keep_original):
+            for route, made in groupby(self.by_node[placed.id], key=lambda slot: slot.route):
+                if any(not slot.placed.shape for slot in route.slots.values()):
+                    droppers = list(made)
+                    yield route.then(droppers[0], makes_row=False) if is_filter else route, droppers
 
 
 def _choices_of(placed: PlacedNode) -> list[Choice]:

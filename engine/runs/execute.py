@@ -68,7 +68,8 @@ def plan_of(run: Run, workspace: Workspace) -> Plan:
         raise UserError("The data changed before this run could copy it. Start a new run.")
     columns = [list(placed.columns) for placed in plan.nodes.values()]
     same_slots = [slot.path_key for slot in plan.layout.slots] == [slot.key for slot in run.layout.slots]
-    if not same_slots or columns != [node.columns for node in run.layout.nodes]:
+    same_lines = len(plan.layout.lines) == len(run.layout.lines)
+    if not (same_slots and same_lines) or columns != [node.columns for node in run.layout.nodes]:
         raise UserError("This run's nodes have changed since it was made. Replay it instead: that keeps its cells.")
     return plan
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from proofboard.engine.errors import UserError
 from proofboard.engine.flow.plan import Plan
+from proofboard.engine.flow.route import Found, Route
 from proofboard.engine.flow.slots import Line
 from proofboard.engine.nodes.base import EXPECTED, PROMPT, RESPONSE
 from proofboard.engine.nodes.cell import Cell, State
@@ -14,12 +16,17 @@ class LineReader:
     def __init__(self, plan: Plan, line: Line) -> None:
         self._line, route = line, line.route
         self._slots = sorted(route.slots.values(), key=lambda slot: slot.index)
-        self._roles = [route.find(role) for role in (PROMPT, RESPONSE, EXPECTED)]
+        self._evaluators = {slot for slot in self._slots if slot.placed.node.group == "evaluator"}
+        self._roles = [_unambiguous(route, role) for role in (PROMPT, RESPONSE, EXPECTED)]
         self._nodes = [(route.slots.get(placed.id), placed.columns) for placed in plan.nodes.values()]
 
     def is_shown(self, cells: Sequence[Cell]) -> bool:
-        return any(cells[end.index].carries_on for end in self._line.shown_by) or any(
-            cells[end.index].state is State.DROPPED for end in self._line.held_by
+        if any(cells[end.index].carries_on for end in self._line.shown_by):
+            return True
+        ended = any(all(cells[slot.index].state is State.DROPPED for slot in held) for held in self._line.held_by)
+        return ended and any(
+            cells[slot.index].state is State.ERROR or (slot in self._evaluators and cells[slot.index].carries_on)
+            for slot in self._slots
         )
 
     def error(self, cells: Sequence[Cell]) -> str | None:
@@ -37,3 +44,11 @@ class LineReader:
         for slot, columns in self._nodes:
             values += map(cells[slot.index].fields.get, columns) if slot else [None] * len(columns)
         return values
+
+
+def _unambiguous(route: Route, role: str) -> Found | None:
+    """Two steps side by side may each have a field of this name. That is a problem only for a node that reads it."""
+    try:
+        return route.find(role)
+    except UserError:
+        return None

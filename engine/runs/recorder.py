@@ -26,9 +26,10 @@ class Recorder:
         self._slots, self._lines = len(layout.slots), len(layout.lines)
         self._readers = [LineReader(plan, line) for line in layout.lines]
         self._lines_with: dict[Slot, list[int]] = {}
-        for line in sorted(layout.lines, key=lambda line: not line.held_by):
+        for line in sorted(layout.lines, key=lambda line: len(line.route.makers)):
             for slot in line.route.slots.values():
                 self._lines_with.setdefault(slot, []).append(line.index)
+        self._inherited = [slot for slot, lines in self._lines_with.items() if len(lines) > 1 and _is_scored(slot)]
         self._groups = {tuple(key): group for group, *key in self._db.execute("SELECT * FROM groups")}
         self._tallies: dict[tuple[str, int, str | None], int] = {}
         self._latest: deque[list[Any]] = deque(maxlen=3)
@@ -37,6 +38,7 @@ class Recorder:
         self._scores: list[tuple[Any, ...]] = []
         self._rows: list[tuple[Any, ...]] = []
         self._new_groups: list[tuple[Any, ...]] = []
+        self._moved_scores: list[tuple[Any, ...]] = []
         self._stale_scores: list[tuple[Any, ...]] = []
         self._stale_rows: list[tuple[Any, ...]] = []
         self._done: list[tuple[Any, ...]] = []
@@ -45,6 +47,7 @@ class Recorder:
             "INSERT INTO groups VALUES (?, ?, ?, ?)": self._new_groups,
             "INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)": self._scores,
             f"INSERT OR REPLACE INTO rows VALUES (?, ?{', ?' * len(run.layout.columns)})": self._rows,
+            "UPDATE scores SET row = ? WHERE cell = ?": self._moved_scores,
             "DELETE FROM scores WHERE cell = ?": self._stale_scores,
             "DELETE FROM rows WHERE id = ?": self._stale_rows,
             "UPDATE cases SET done = 1 WHERE n = ?": self._done,
@@ -55,7 +58,7 @@ class Recorder:
         if placed.shape:
             return
         cell_id = case.n * self._slots + slot.index
-        scores = placed.node.group == "evaluator" and not slot.rivals
+        scores = _is_scored(slot)
         outcome = cell.fields.get("outcome") if scores else None
         if case.stored.get(slot.index) is not cell:
             calls = orjson.dumps(cell.calls) if cell.calls else None
@@ -80,6 +83,12 @@ class Recorder:
             self._stale_rows.append((row_id,))
 
     def case(self, case: Case, cells: Sequence[Cell]) -> None:
+        # A verdict is filed under the first row that could inherit it, which may have been dropped since.
+        for slot in self._inherited:
+            lines = self._lines_with[slot]
+            shown = next((line for line in lines if self._readers[line].is_shown(cells)), lines[0])
+            if shown != lines[0]:
+                self._moved_scores.append((case.n * self._lines + shown, case.n * self._slots + slot.index))
         if not any(cell.retry for cell in cells):
             self._done.append((case.n,))
 
@@ -135,3 +144,7 @@ class Recorder:
         self._scores.append(
             (cell_id, group, case.unit, route.repeat, row_id, fields["outcome"], fields.get("score"), int(reused))
         )
+
+
+def _is_scored(slot: Slot) -> bool:
+    return slot.placed.node.group == "evaluator" and not slot.rivals

@@ -53,8 +53,8 @@ class Scheduler:
             for earlier in slot.after:
                 self._next_slots[earlier.index].append(slot)
         for line in layout.lines:
-            self._waiting.append(len(line.route.ends))
-            for end in line.route.ends:
+            self._waiting.append(len(line.after))
+            for end in line.after:
                 self._next_lines[end.index].append(line)
         self._starts = {source: [s for s in slots if not s.after] for source, slots in self._of_source.items()}
 

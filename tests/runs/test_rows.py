@@ -7,8 +7,10 @@ from collections import Counter
 import pytest
 
 from proofboard.engine import load
+from proofboard.engine.analysis.review.review import sample_of
+from proofboard.engine.analysis.selection import Selection
 from tests.support.flows import cases, chain, graph, node, rows_of, run_flow, save, without_meters
-from tests.support.provider import error
+from tests.support.provider import error, prompt_of
 
 TEN = cases(*({"prompt": f"Where is my order number {n}?", "expected": "soon"} for n in range(10)))
 TONE = node("Tone", "tone", model="mock/writer", tones=["angry", "formal", "confused"])
@@ -123,3 +125,40 @@ def test_a_slow_cell_holds_up_neither_other_cases_nor_its_own_case(workspace, pr
     run_flow(workspace, chain(TEN, TWO_BOTS, after))
     asked = [str(request) for request in provider.requests if request["model"] == "after"]
     assert [place for place, body in enumerate(asked) if "number 0" in body] in ([n, 19] for n in range(10))
+
+
+def answered_first(*prompts):
+    """Cases that are scored at once: those whose prompt names John pass."""
+    data = cases(*({"prompt": prompt, "said": prompt} for prompt in prompts), response_column="said")
+    return data, node("Check", "contains", expected="John")
+
+
+@pytest.mark.parametrize(
+    ("dropper", "rows"),
+    [
+        (node("Failed", "filter"), 2),
+        (node("Swap", "swap", keep_original=False), 5),
+        (node("Wrap", "wrap", templates=["{{prompt}}", "Hi! {{prompt}}"], keep_original=False), 2),
+    ],
+)
+def test_every_verdict_has_a_row_whichever_rows_are_dropped_after_it(workspace, provider, dropper, rows):
+    provider.reply = lambda body: "A later answer."
+    results = run_flow(workspace, chain(*answered_first("Is John in?", "Are you open?"), dropper, BOT))
+    assert len(rows_of(results)) == rows
+    with results.open() as run:
+        assert [Selection("Check", outcome=outcome).count(run) for outcome in ("pass", "fail")] == [1, 1]
+        shown = {(item.texts["prompt"], item.texts["response"]) for item in sample_of(run, "Check", "said")}
+        assert shown == {(prompt, prompt) for prompt in ("Is John in?", "Are you open?")}
+
+
+def test_a_row_with_an_error_stays_visible_though_a_filter_drops_it(workspace, provider):
+    provider.reply = lambda body: error(400) if "Why" in prompt_of(body) else None
+    where = node("Where", "filter", value="{{prompt}}", compared_with="Where?")
+    rows = rows_of(run_flow(workspace, chain(cases("Where?", "When?", "Why?"), BOT, where)))
+    assert [(row["prompt"], bool(row["Bot.error"])) for row in rows] == [("Where?", False), ("Why?", True)]
+
+
+def test_checks_with_texts_of_their_own_need_no_expected_column(workspace, provider):
+    checks = [node(text, "equals", expected=text) for text in ("Yes", "No")]
+    [row] = rows_of(run_flow(workspace, graph([cases("Hi"), BOT, *checks], "Cases > Bot > Yes", "Bot > No")))
+    assert (row["expected"], row["Yes.outcome"], row["No.outcome"]) == (None, "fail", "fail")

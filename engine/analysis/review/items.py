@@ -17,6 +17,7 @@ from proofboard.engine.runs.schema import MAIN_COLUMNS, StoredNode
 from proofboard.engine.runs.store import Run
 
 _ROLES = (PROMPT, RESPONSE, EXPECTED)
+_MAKERS = ("augmentor", "target")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class Items:
         self._fields = {f"{n.name}.{c}": c for n in sorted(nodes, key=lambda n: not n.shape) for c in n.columns}
         self._written = [f"{n.name}.{column}" for n in nodes if n.group == "step" for column in ("text", "value")]
         self._transcripts = [f"{node.name}.transcript" for node in nodes if node.group == "target"]
+        later = run.flow.downstream([evaluator.id])
+        inherited = any(node.id in later and node.group in _MAKERS for node in run.layout.nodes)
+        # Nodes further on give its rows another prompt or response than it saw.
+        self._as_seen = {role: _columns_for(role, nodes) for role in _ROLES} if inherited else {}
 
     def sample(self, size: int) -> list[Item]:
         """In a random order that every run of the flow shares. No case comes twice before each has come once."""
@@ -96,6 +101,10 @@ class Items:
             yield cell, Item(row, values["case"], texts, outcome == "pass", score, reason)
 
     def _texts(self, values: dict[str, str]) -> dict[str, str]:
+        for role, columns in self._as_seen.items():
+            values.pop(role, None)
+            if column := next(filter(values.__contains__, columns), None):
+                values[role] = values[column]
         texts = {role: values[role] for role in _ROLES if values.get(role) or (role == RESPONSE and role in values)}
         filled = [column for column in self._fields if column in values]
         for name in (*self._named, *(() if RESPONSE in values else self._written), *self._transcripts):
@@ -112,6 +121,12 @@ class Items:
                     WHERE cell IN ({", ".join(map(str, cells))}) AND outcome != 'error' ORDER BY cell"""
         answers = [str(answer or "") for [answer] in self._run.db.execute(query)]
         return {"rival response" + (f" {n}" if len(answers) > 1 else ""): text for n, text in enumerate(answers, 1)}
+
+
+def _columns_for(role: str, nodes: list[StoredNode]) -> list[str]:
+    """Those in which these nodes give a row its prompt, its response or its expected answer."""
+    own = ((node, node.shape.roles.get(role) if node.shape else node.group in _MAKERS and role) for node in nodes)
+    return [f"{node.name}.{column}" for node, column in own if column in node.columns]
 
 
 def _digest(*parts: object) -> bytes:
