@@ -134,9 +134,16 @@ def _name_columns(header: list[str], positions: list[int], found: Found) -> list
             taken.add(name)
             if header:
                 cause = f"repeats the name “{given}”" if given else "has no name"
-                found.notes.append(f"Column {at + 1} {cause}, so it is called “{name}”.")
+                found.notes.append(f"Column {_letters(at)} {cause}, so it is called “{name}”.")
         columns.append(name)
     return columns
+
+
+def _letters(position: int) -> str:
+    """As a spreadsheet heads the column."""
+    from xlsxwriter.utility import xl_col_to_name
+
+    return str(xl_col_to_name(position))
 
 
 def _footer(body: _Body, columns: int) -> list[Line]:

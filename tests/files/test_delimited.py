@@ -118,7 +118,7 @@ def test_a_table_without_names_keeps_its_first_case(tmp_path):
 def test_missing_and_repeated_names_lose_no_column(tmp_path):
     table = read(tmp_path, "a.csv", ",answer,answer,answer (2),\n0,a,b,c,\n1,d,e,f,\n")
     assert cells(table)[:2] == [["Column 1", "answer", "answer (3)", "answer (2)"], ["0", "a", "b", "c"]]
-    assert len(table.found.notes) == 2
+    assert [note[:16] for note in table.found.notes] == ["Column A has no ", "Column C repeats"]
 
 
 def test_a_question_can_name_a_column(tmp_path):
