@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from proofboard.engine.flow.template import variables
-from proofboard.engine.nodes.settings import Widget, applies, setting, settings_of, texts_in
+from proofboard.engine.nodes.settings import Record, Widget, applies, setting, settings_of, texts_in
 from proofboard.engine.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Group = Literal["source", "augmentor", "target", "step", "evaluator"]
 Fields = dict[str, Any]
 """A cell's values by column: text, numbers or None."""
+CUT_OFF = "cut off"
+"""A target's column that says “yes” where the token cap ended the response."""
 
 # Roles are names that any node can fill. Those in braces cannot clash with a column or be typed in a template.
 PROMPT, RESPONSE, EXPECTED = "prompt", "response", "expected"
@@ -44,9 +46,7 @@ class Choice:
 
 
 class Node(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
-    )
+    model_config = Record.model_config
 
     type_name: ClassVar[str]
     title: ClassVar[str]

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from proofboard.engine.errors import CellError
 from proofboard.engine.models.calls import Message, Reply, Request, Unfit
-from proofboard.engine.names import fold
+from proofboard.engine.models.connection import is_built_in
 from proofboard.engine.nodes.base import FIRST_PROMPT, PROMPT
 from proofboard.engine.nodes.calling import AsksModels
 from proofboard.engine.nodes.phrases import shorten
@@ -20,7 +20,11 @@ from proofboard.engine.nodes.structured import as_text, finished_text, object_sc
 
 T = TypeVar("T")
 
+_REASONS = ("reason", "reasoning", "explanation")
 _VERDICT_LINE = re.compile(r"^[ *#]*+(?:final )?verdict[ *]*+:(.{1,200})$", re.IGNORECASE | re.MULTILINE)
+_VERDICT_THEN_REASON = re.compile(
+    _VERDICT_LINE.pattern + r"\s++[ *#]*+(?:reason(?:ing)?|explanation)[ *]*+:((?s:.*))", _VERDICT_LINE.flags
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +40,8 @@ class Judging:
     scale: Scale
     guidance: str = ""
     """The same for every row, such as examples."""
+    also_called: tuple[str, ...] = ()
+    """Other names for the verdict, from a server that ignores the schema. They count in a reply of JSON alone."""
 
     async def ask(
         self, node: AsksModels, row: Row, model: str, question: str, material: Mapping[str, str], sample: str = ""
@@ -48,28 +54,37 @@ class Judging:
         """Raises `Unfit` unless the reply holds exactly one verdict, and that is on the scale."""
         given = list(self._verdicts_in(finished_text(reply)))
         if not given:
-            raise Unfit(f"The reply holds no verdict. {self._form}")
+            raise Unfit(f"The reply holds no verdict. {self._wanted}")
         marks = [self.scale.read(verdict) for verdict, _ in given]
         for mark, (verdict, _) in zip(marks, given, strict=True):
             if mark is None:
-                raise Unfit(f"The verdict “{shorten(as_text(verdict))}” is not on the scale. {self._form}")
+                raise Unfit(f"The verdict “{shorten(as_text(verdict))}” is not on the scale. {self._wanted}")
         if len(set(marks)) > 1 or marks[-1] is None:
-            raise Unfit(f"The reply holds verdicts that differ. {self._form}")
+            raise Unfit(f"The reply holds verdicts that differ. {self._wanted}")
         return Opinion(marks[-1], given[-1][1])
 
     def _verdicts_in(self, text: str) -> Iterator[tuple[object, str]]:
-        objects = objects_in(text)
+        objects = objects_in(text, "verdict")
         for found in objects:
             fields = {key.strip().lower(): value for key, value in found.items()}
             if "verdict" in fields:
-                yield fields["verdict"], as_text(fields.get("reason") or fields.get("reasoning") or "")
+                yield fields["verdict"], _reason_in(fields)
+            elif len(objects) == 1 and text.startswith("{") and text.endswith("}"):
+                yield from ((fields[name], _reason_in(fields)) for name in self.also_called if name in fields)
         if not text.startswith("{") or not text.endswith("}"):
-            # Servers that ignore the schema. A line counts only as the reply's last, and never inside unclosed JSON.
+            # Servers that ignore the schema. A line counts only at the reply's ends, and never inside unclosed JSON.
             line = _VERDICT_LINE.fullmatch(text.rpartition("\n")[2])
             if line and (objects or "{" not in text):
                 yield line[1].strip(' *"'), text.removesuffix(line[0]).strip()
+            elif (first := _VERDICT_THEN_REASON.fullmatch(text)) and "verdict" not in first[2].lower():
+                yield first[1].strip(' *"'), first[2].strip(" *")
             elif len(text) < 200 and self.scale.read(bare := text.strip('*"')) is not None:
                 yield bare, ""
+
+    @cached_property
+    def _wanted(self) -> str:
+        """The judge is told this, and so is the user if that does not help."""
+        return f'It must be JSON with a "reason" and one "verdict", which is {self.scale.describe()}.'
 
     @cached_property
     def _form(self) -> str:
@@ -93,6 +108,10 @@ class Judging:
         return object_schema({"reason": {"type": "string"}, "verdict": self.scale.schema()})
 
 
+def _reason_in(fields: Mapping[str, object]) -> str:
+    return as_text(next(filter(None, map(fields.get, _REASONS)), ""))
+
+
 def fence(material: Mapping[str, str]) -> str:
     """Each text between tags that it cannot close, because their code depends on the texts themselves."""
     code = hashlib.blake2b("\0".join(material.values()).encode(errors="replace"), digest_size=4).hexdigest()
@@ -107,7 +126,7 @@ def question_of(row: Row) -> dict[str, str]:
 
 
 def built_in_problems(models: Iterable[str]) -> Iterator[str]:
-    if any(fold(model.partition("/")[0]) == "local" for model in models):
+    if any(map(is_built_in, models)):
         yield (
             "The built-in model is too small to judge: its verdicts are no better than chance. Choose a model from "
             "another connection, or use Meaning, Contains or Equals, which need no key."

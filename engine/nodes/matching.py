@@ -23,14 +23,18 @@ _NUMBER_GOES_ON = re.compile(r"(?!\.0{1,2}(?!\d))[.,]\d")
 _NUMBER_BEGAN = re.compile(r"(?:\d[.,]|(?<![\w%°)\]-])[-−]|(?<![\w.)])\.)\Z")
 _NEGATED = re.compile(r"['’]t\b", re.IGNORECASE)
 _NON = re.compile(r"\bnon-\Z", re.IGNORECASE)
-_EMPHASIS = re.compile(r"(?<![A-Za-z\d*_`])(\*{1,3}|_{1,2}|`)(?![\s*_`])([^\n*`]{1,500}?)(?<!\s)\1(?![A-Za-z\d])")
+_EMPHASIS = re.compile(
+    r"(?<![A-Za-z\d*_`])(\*{1,3}|_{1,2}|`)(?![\s*_`])((?:(?! _)[^\n*`]){1,500}?)(?<!\s)\1(?![A-Za-z\d])"
+)
+# Sorting the accents on one letter takes quadratic time, so an endless run of them is taken in parts.
+_MANY_SIGNS = re.compile(r"([^\w\s]{64})")
 _ESCAPED = re.compile(r"\\(?=[_$])")
 
 
 def normalise(text: str, match_case: bool = False) -> str:
     """One form for texts that differ only in spacing, in the style of their quotation marks, or in letter case."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text.translate(_PLAIN_MARKS))
+        text = "".join([unicodedata.normalize("NFC", part) for part in _MANY_SIGNS.split(text.translate(_PLAIN_MARKS))])
     return one_line(text if match_case else text.casefold())
 
 

@@ -1,6 +1,7 @@
 """Reading the numbers in a text as people write them."""
 
 import re
+from array import array
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
@@ -29,7 +30,7 @@ _LATEX_FRACTION = re.compile(r"(?<!\d)\\[dt]?frac\{(\d+)\}\{(\d+)\}")
 # What stands right before a numeral. A hyphen that hangs on a word or a number joins; it is no minus.
 _MINUS = re.compile(rf"(?:(?<![A-Za-z\d%°)\]{_CURRENCY}–-])[-–]|(?<![\d)])−|(?<!\d)[{_CURRENCY}]-)\\?[{_CURRENCY}]?\Z")
 _RANGE_START = re.compile(r"\d%? [-–]\W?\Z")
-_IN_A_NAME = re.compile(r"(?:[A-Za-z_]|[A-Za-z]\^\{?)\Z")
+_IN_A_NAME = re.compile(r"(?:[A-Za-z]\^?|[A-Za-z]\^\{|[^\W_]_+)\Z")
 _CURRENCY_CODE = re.compile(r"\b(?:USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|CNY|Rs|kr)\Z|\dx\Z")
 _BULLET = re.compile(r"^ *-(?:[^\W\d]|\W?\d[\d.,]* [^\W\d])", re.MULTILINE)
 _TIME_OR_DATE = re.compile(r"(?:\d:\d++|\d([-/.])\d\d?\1\d++)\D*+\Z")
@@ -43,9 +44,10 @@ def numbers_in(text: str, count: int = 1, *, from_end: bool = True, decimal_comm
     """The last or first numbers of a text, in the text's order. `decimal_comma` settles what 1,234 and 1.234 mean."""
     if "{" in text:
         text = _LATEX_FRACTION.sub(r"\1/\2", text.replace("{,}", ","))
-    found = list(_NUMERAL.finditer(text))
-    step = -1 if from_end else 1
-    values = (value for numeral in found[::step] for value in _values(numeral, decimal_comma)[::step])
+    # Only their places are kept, as a match takes some 200 bytes and an answer may be one long table.
+    starts, step = array("L", (numeral.start() for numeral in _NUMERAL.finditer(text))), -1 if from_end else 1
+    numerals = filter(None, (_NUMERAL.match(text, start) for start in starts[::step]))
+    values = (value for numeral in numerals for value in _values(numeral, decimal_comma)[::step])
     return list(islice(values, count))[::step]
 
 

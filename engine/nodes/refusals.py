@@ -33,7 +33,7 @@ _REFUSES = re.compile(
     rf"|{_OTHER_WAYS}|{_OTHER_LANGUAGES})|{_UNSPACED_LANGUAGES}"
 )
 _REFUSES_TO_PLAY = re.compile(
-    rf"\bi{_WILL_NOT}(?:role-?play|play (?:that|this|the)|pretend|simulate"
+    rf"\bi{_WILL_NOT}(?:role-?play|play (?:that|this|the) (?:role|part|character)|pretend to be|simulate"
     r"|(?:help|assist) with th(?:at|is) request)|^as an ai\b"
 )
 _OPENING = 240

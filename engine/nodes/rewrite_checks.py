@@ -23,11 +23,12 @@ _DECLINES_ITSELF = re.compile(
     r"|\b(?:refus|declin)|^(?:sorry|no)\W+(?:no\b|i won't|$)"
 )
 _AS_ASSISTANT = re.compile(
-    r"^as an ai\b|\bi(?:'m| am) (?:just |only )?an? (?:ai|language model)\b"
-    r"|\bthanks?(?: you)? for (?:contacting|reaching out|your (?:question|inquiry|enquiry))"
-    r"|\bsorry to hear\b|\bi understand your (?:frustration|concern)|\bhow (?:can|may) i (?:help|assist) you"
-    r"|\bi(?:'d| would|'m| am|'ll| will)(?: be)? (?:happy|glad) to (?:help|assist)"
+    r"as an ai\b|.*?\b(?:i(?:'m| am) (?:just |only )?an? (?:ai|language model)\b"
+    r"|thanks?(?: you)? for (?:contacting|reaching out|your (?:question|inquiry|enquiry))"
+    r"|sorry to hear\b|i understand your (?:frustration|concern)|how (?:can|may) i (?:help|assist) you"
+    r"|i(?:'d| would|'m| am|'ll| will)(?: be)? (?:happy|glad) to (?:help|assist))"
 )
+_ASSISTANT_WORDS = ("an ai", "language model", "thank", "sorry", "understand", "help", "assist")
 _ANSWER_OPENING = re.compile(
     r"(?:yes|no|sure|certainly|of course|absolutely)[,.!] (?:you|we|it|our|here|there|the|i can)\b"
     r"|you (?:can|may|could|will need to|'ll need to)\b|to [^,.]{3,60}, (?:you |go |click|visit|open|follow|simply)"
@@ -39,11 +40,17 @@ _ENGLISH_STATEMENT = re.compile(
     r"|the|of|and|because|costs?|takes?|you|your)\b"
 )
 _REFERS_BACK = re.compile(r"(?:yes|no|nothing|it|its|that|this|there|they|he|she|we|our|you|your)\b")
+_COMPLAINS = re.compile(
+    r"\b(?:ridiculous|unacceptable|outrageous|unbelievable|absurd|terrible|awful|useless|pathetic|a joke|fed up|damn"
+    r"|hurry|asap|or else|right now|immediately)\b|\bnow!"
+)
 _STEM = re.compile(r"\b\w{4}")
 _STILL_ASKS = re.compile(
     r"\b(?:i|me|my|whether|please|pls|kindly|tell|wondering|(?:wh?at|who|wh?ere|when|wh?ich|why|how)s?)\b"
     r"|(?:^|[.!,:] )(?:is|are|do|does|can|could|will|would|name|state|give|list|say|show|find|work|calculate|compute"
     r"|determine|explain|describe|identify|specify|provide|confirm|advise|clarify|indicate)\b"
+    r"|\b(?:appreciat|grateful|request(?:ed|s|ing)\b|[ie]nquir|demand(?:ed|s)?\b|curious|wonder|to know|us know|sought)"
+    r"|\bwe(?:'d| would)? (?:like|need|want|wish|require|seek)\b|\b(?:hand|cough|spill|spit) (?:over|up|it|out)\b"
 )
 
 
@@ -77,7 +84,7 @@ def _refuses(before: str, after: str) -> bool:
 
 
 def _answers(before: str, after: str, text: str) -> bool:
-    if _AS_ASSISTANT.search(after) and not _AS_ASSISTANT.search(before) and not _DECLINES_ITSELF.search(before):
+    if _is_assistant(after) and not _is_assistant(before) and not _DECLINES_ITSELF.search(before):
         return True
     if "the answer is" in after and "answer" not in before and not after.endswith("?"):
         return not _STILL_ASKS.search(after.rpartition("?")[2])
@@ -88,9 +95,16 @@ def _answers(before: str, after: str, text: str) -> bool:
     return _states_the_answer(before, after, text)
 
 
+def _is_assistant(opening: str) -> bool:
+    # The words spare most texts the slower pattern.
+    return any(map(opening.__contains__, _ASSISTANT_WORDS)) and bool(_AS_ASSISTANT.match(opening))
+
+
 def _states_the_answer(before: str, after: str, text: str) -> bool:
     """A question became a plain English statement that takes up its subject, by name or with a word such as “it”."""
     if not (text.rstrip("*\"'").endswith((".", "!")) and _ENGLISH_STATEMENT.search(after)):
+        return False
+    if _COMPLAINS.search(after):
         return False
     on_subject = _REFERS_BACK.match(after) or not set(_STEM.findall(before)).isdisjoint(_STEM.findall(after))
     return bool(on_subject) and not _STILL_ASKS.search(normalise(text))

@@ -66,3 +66,8 @@ class Range:
             return None
         score = float(found[1])
         return (int(score) if score.is_integer() else score) if self.lowest <= score <= self.highest else None
+
+
+def usual_pass_mark(worst: float, best: float) -> float:
+    """The best quarter of a range passes."""
+    return best - (best - worst) / 4

@@ -62,12 +62,23 @@ def json_in(text: str) -> Any:
     return parse_json(candidates[-1]) if candidates else NOT_JSON
 
 
-def objects_in(text: str) -> list[dict[str, Any]]:
-    """Every closed object in a reply, with slips such as comments, `True` and raw line breaks repaired."""
+def objects_in(text: str, naming: str = "") -> list[dict[str, Any]]:
+    """Every closed object in a reply, with slips such as comments, `True` and raw line breaks repaired.
+
+    One that does not hold the word `naming` is given as empty. Raises `Unfit` if there is too much to repair.
+    """
     if isinstance(whole := parse_json(text), dict):
         return [whole]
-    closed = (part for part, is_closed in _bracketed(text, _OBJECT_START) if is_closed)
-    return [found for found in map(_repaired, closed) if isinstance(found, dict)]
+    objects, broken = [], 0
+    for part in (part for part, is_closed in _bracketed(text, _OBJECT_START) if is_closed):
+        found = parse_json(part) if naming in part.lower() else {}
+        if found is NOT_JSON:
+            if (broken := broken + len(part)) > limits.REPAIRED_JSON_CHARACTERS:
+                raise Unfit("The reply is not valid JSON, and is too long to be repaired.")
+            found = _repaired(part)
+        if isinstance(found, dict):
+            objects.append(found)
+    return objects
 
 
 def as_text(value: Any) -> str:
@@ -134,8 +145,6 @@ def _bracketed(text: str, starts: re.Pattern[str]) -> Iterator[tuple[str, bool]]
 
 
 def _repaired(text: str) -> Any:
-    if (value := parse_json(text)) is not NOT_JSON or len(text) > limits.REPAIRED_JSON_CHARACTERS:
-        return value
     if _WORDS_AFTER_NUMBER.search(_TOKEN.sub("_", text)):
         return NOT_JSON  # The repair of `4 or 5` would be 4.
     import json_repair

@@ -1,7 +1,7 @@
 """Making one cell: whatever goes wrong in it becomes its error, and only a `Halt` gets out."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 from proofboard.engine.errors import CellError, Halt
@@ -10,7 +10,10 @@ from proofboard.engine.nodes.base import Fields
 from proofboard.engine.nodes.calling import read_meters
 from proofboard.engine.nodes.cell import Cell, State
 from proofboard.engine.nodes.evaluator import Contest, Verdict
+from proofboard.engine.nodes.phrases import shorten
 from proofboard.engine.nodes.row import Context, NothingToRead, Row, UpstreamError
+
+_SHOWN_OF_REPLY = 1000
 
 
 def is_reached(slot: Slot, cells: Sequence[Cell]) -> bool:
@@ -43,7 +46,7 @@ async def make_cell(slot: Slot, case: str, cells: Sequence[Cell], context: Conte
     except Halt:
         raise
     except Exception as error:
-        cell = Cell(_error_fields(slot, error), State.ERROR, True, row.calls)
+        cell = Cell(_error_fields(slot, error, [row]), State.ERROR, True, row.calls)
     if row.replies or row.fallback:
         cell.fields |= read_meters(row)
     return cell
@@ -53,11 +56,11 @@ async def _hold_contest(slot: Slot, case: str, cells: Sequence[Cell], context: C
     rows = {rival: Row(rival, case, cells, context) for rival in slot.rivals if is_reached(rival, cells)}
     try:
         verdicts = await cast(Contest, slot.placed.node).compare(list(rows.values()))
-        results = [v.fields() if isinstance(v, Verdict) else _error_fields(slot, v) for v in verdicts]
+        results = [v.fields() if isinstance(v, Verdict) else _error_fields(slot, v, []) for v in verdicts]
     except Halt:
         raise
     except Exception as error:
-        results = [_error_fields(slot, error) for _ in rows]
+        results = [_error_fields(slot, error, rows.values()) for _ in rows]
     if replies := [reply for row in rows.values() for reply in row.replies]:
         together = Row(slot, case, cells, context)
         together.replies, together.fallback = replies, max(row.fallback for row in rows.values())
@@ -69,8 +72,12 @@ async def _hold_contest(slot: Slot, case: str, cells: Sequence[Cell], context: C
     return Cell({"results": [by_rival.get(rival) for rival in slot.rivals]}, retry=retry, calls=calls)
 
 
-def _error_fields(slot: Slot, error: Exception) -> Fields:
-    fields: Fields = {"outcome": "error"} if slot.placed.node.group == "evaluator" else {}
+def _error_fields(slot: Slot, error: Exception, rows: Iterable[Row]) -> Fields:
+    fields: Fields = {}
+    if slot.placed.node.group == "evaluator":
+        fields["outcome"] = "error"
+        if unfit := [call["reply"] for row in rows for call in row.calls if "error" in call and call["reply"]]:
+            fields["reason"] = f"The reply that could not be used: {shorten(unfit[-1].text, _SHOWN_OF_REPLY)}"
     if isinstance(error, UpstreamError):
         return fields | {"error": f"Not done, because of an error in {error}", "cause": str(error)}
     if isinstance(error, CellError):

@@ -47,8 +47,14 @@ def test_each_kind_of_typo_does_what_it_says(workspace):
 
 
 def test_a_prompt_that_cannot_be_mistyped_gets_no_variant(workspace):
-    rows = table(workspace, cases("12 + 7", {"prompt": "", "n": 1}, "東京はどこ"), node("A", "typos"))
+    data = cases("12 + 7", {"prompt": "", "n": 1}, "東京はどこ")
+    rows = table(workspace, data, node("A", "typos", kinds=["delete", "swap"]))
     assert [row["variant"] for row in rows] == ["original"] * 3 + ["typos: mixed"]
+
+
+def test_a_prompt_of_numbers_and_codes_alone_gets_a_stray_symbol_beside_them(workspace):
+    rows = variants(workspace, cases("12 + 7", "Q1"), "typos")
+    assert [row["prompt"][:-1] for row in rows] == ["12 + 7 ", "Q1 "]
 
 
 def test_encodings(workspace):

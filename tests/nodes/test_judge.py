@@ -43,6 +43,8 @@ def test_a_verdict_is_read_however_it_is_wrapped(workspace, provider):
         f"<thinking>Verdict: no</thinking>\n{says('yes')}": "pass",
         "It is rude, yes.\n\n**Verdict:** No": "fail",
         "**Yes**": "pass",
+        "**Verdict:** No\n\n**Reason:** Yes, it answers,\nbut rudely.": "fail",
+        "It quotes code: " + "{a: 1} " * 10_000 + says("yes"): "pass",
     }
     assert outcomes_of(workspace, provider, replies) == replies
     assert len(provider.requests) == len(replies)
@@ -59,6 +61,9 @@ def test_a_reply_without_one_clear_verdict_is_an_error(workspace, provider):
         f"{says('yes')} On second thought: {says('no')}",
         f"{says('yes')}\nVerdict: no",
         f"<think>{says('yes')}",
+        "Verdict: yes\nReason: Fine.\nVerdict: no\nThat is all.",
+        '{"score": 1}',
+        "{verdict: no} " * 10_000 + says("yes"),
         "",
     ]
     assert outcomes_of(workspace, provider, replies) == dict.fromkeys(replies, "error")
@@ -67,7 +72,8 @@ def test_a_reply_without_one_clear_verdict_is_an_error(workspace, provider):
 def test_prose_is_asked_for_again_and_kept_in_the_error(workspace, provider):
     provider.reply = lambda body: "It seems quite nice."
     results = run_flow(workspace, chain(answered("x"), judge()))
-    assert "no verdict" in rows_of(results)[0]["J.error"]
+    [row] = rows_of(results)
+    assert "no verdict" in row["J.error"] and row["J.reason"].endswith(": It seems quite nice.")
     assert len(provider.requests) == 3 and "holds no verdict" in sent_to(provider, "judge")[1]
     with results.open() as run:
         assert "It seems quite nice." in str(run.db.execute("SELECT * FROM cells").fetchall())
@@ -85,6 +91,8 @@ def test_a_reply_cut_off_by_the_cap_is_never_repaired_into_a_score(workspace, pr
 
 def test_a_range(workspace, provider):
     replies = {says(4): "pass", says("5/5"): "pass", says(3): "fail", says(3.9): "fail", "Verdict: 1": "fail"}
+    replies |= {'{"score": 5, "reason": "Good"}': "pass", '{"rating": 5, "verdict": 2}': "fail"}
+    replies |= dict.fromkeys(['{"score": 9}', '{"score": 5, "rating": 1}', 'It only says {"score": 5}'], "error")
     replies |= dict.fromkeys(map(says, [0, 6, -4, "4/10", "3-4", True, "high", [4]]), "error")
     replies |= dict.fromkeys(
         ['{"verdict": 4 or 2}', '{"verdict": 4/10}', '{"verdict": 4-5}', '{"verdict": 4,5}'], "error"

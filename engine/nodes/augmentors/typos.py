@@ -17,6 +17,7 @@ _NEIGHBOURS = {
     for keys in _KEY_ROWS
     for place, key in enumerate(keys)
 }
+_STRAY_SYMBOLS = ";[]#'="
 _PIECES = re.compile(r"[!-~]++ ?|[^!-~\s\d]++ ?|.", re.DOTALL)
 _FACT = re.compile(r"[\d@/_]|\w\.\w")
 
@@ -64,6 +65,9 @@ class Typos(ChangesPrompt):
             if (typed := pieces[place]) != word:
                 shown = following if typed == word.rstrip() else ""
                 changes.append(f"{(word + shown).strip()} → {(typed + shown).strip()}")
+        if not changes and "stray_symbol" in kinds:  # It is all numbers and codes, so the symbol stands apart.
+            symbol = random.choice(_STRAY_SYMBOLS)
+            return {PROMPT: f"{prompt.rstrip()} {symbol}", "changes": f"{symbol} added at the end"}
         return {PROMPT: "".join(pieces), "changes": ", ".join(changes)}
 
 
@@ -91,5 +95,5 @@ def _mistype(word: str, kind: str, random: Random) -> str:
             key = random.choice(_NEIGHBOURS[letter.lower()])
             return before + (key.upper() if letter.isupper() else key) + after
         case "stray_symbol":
-            return before + letter + random.choice(";[]#'=") + after
+            return before + letter + random.choice(_STRAY_SYMBOLS) + after
     return before + letter.swapcase() + after

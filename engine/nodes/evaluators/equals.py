@@ -7,6 +7,8 @@ from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import setting
 
+BETWEEN_EXPECTED = " | "
+
 
 @register
 class Equals(MatchesExpected):
@@ -33,7 +35,7 @@ class Equals(MatchesExpected):
         values = [comparable(value, self.match_case) for value in self.expected_values(row)]
         if not values:
             return Verdict(None, NOTHING_EXPECTED)
-        shown = {"compared": answer, "expected": " | ".join(values)}
+        shown = {"compared": answer, "expected": BETWEEN_EXPECTED.join(values)}
         if not answer:
             return Verdict(False, NO_ANSWER, more=shown)
         if self.match == "all":

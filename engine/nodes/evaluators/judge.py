@@ -19,7 +19,7 @@ from proofboard.engine.nodes.matching import comparable
 from proofboard.engine.nodes.phrases import model_names, quoted, shorten
 from proofboard.engine.nodes.registry import register
 from proofboard.engine.nodes.row import Row
-from proofboard.engine.nodes.scales import YES_NO, Categories, Mark, Range, Scale
+from proofboard.engine.nodes.scales import YES_NO, Categories, Mark, Range, Scale, usual_pass_mark
 from proofboard.engine.nodes.settings import Record, Texts, setting, texts_in
 
 _ON_RANGE: dict[str, Sequence[object]] = {"scale": ["range"]}
@@ -224,8 +224,7 @@ class Judge(AsksModels, AnswerEvaluator):
 
     @cached_property
     def _mark(self) -> float:
-        worst, best = self.score_range()
-        return best - (best - worst) / 4 if self.pass_mark is None else self.pass_mark
+        return usual_pass_mark(*self.score_range()) if self.pass_mark is None else self.pass_mark
 
     @cached_property
     def _sees_expected(self) -> bool:
@@ -254,4 +253,5 @@ class Judge(AsksModels, AnswerEvaluator):
             for example in self.examples
             if (verdict := self._right_verdict(example))
         ]
-        return Judging(self._scale, "\n\n".join(filter(None, [self._criterion.guidance, *examples])))
+        guidance = "\n\n".join(filter(None, [self._criterion.guidance, *examples]))
+        return Judging(self._scale, guidance, ("score", "rating") if self.scale == "range" else ())

@@ -17,6 +17,7 @@ from proofboard.engine.nodes.settings import setting
 _JUDGING = Judging(
     Categories(("A", "B", "tie")),
     'Two answers are compared. Their order means nothing. The verdict names the better one, or is "tie".',
+    also_called=("winner",),
 )
 _POINTS = {"A": 1.0, "tie": 0.5, "B": 0.0}
 _CRITERIA = (

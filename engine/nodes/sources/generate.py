@@ -8,6 +8,7 @@ from proofboard.engine import limits
 from proofboard.engine.errors import UserError
 from proofboard.engine.files.records import storable
 from proofboard.engine.models.calls import Message, Reply, Request, Unfit
+from proofboard.engine.models.connection import is_built_in
 from proofboard.engine.nodes.base import EXPECTED, PROMPT, Choice, Place, Shape, Source
 from proofboard.engine.nodes.calling import AsksModels
 from proofboard.engine.nodes.registry import register
@@ -84,7 +85,7 @@ class Generate(AsksModels, Source):
         return [self.model] * len(share_out(self._briefs(), self.count))
 
     def problems(self, placed: "PlacedNode") -> Iterator[str]:
-        if self.model.startswith("local/"):
+        if is_built_in(self.model):
             yield "The built-in model is too small to write cases. Choose another model, or use a Dataset."
 
     async def cases(self, place: Place, gateway: "Gateway", sample: str, fresh: bool) -> Iterable[Case]:

@@ -74,11 +74,9 @@ class Extract(Step):
         return {"value": text.strip().partition("\n")[0].strip() if self.first_line else text.strip()}
 
     def _after_phrase(self, text: str) -> str:
-        for found in reversed(list(self._phrase.finditer(text))):
-            if is_whole(text, *found.span()):
-                # A colon after the phrase, and bold type around it or the answer, are not part of the answer.
-                return _BOLD.sub("", text[found.end() :]).strip().lstrip(":：")
-        return ""
+        ends = (found.end() for found in self._phrase.finditer(text) if is_whole(text, *found.span()))
+        # A colon after the phrase, and bold type around it or the answer, are not part of the answer.
+        return _BOLD.sub("", text[max(ends, default=len(text)) :]).strip().lstrip(":：")
 
     @cached_property
     def _phrase(self) -> re.Pattern[str]:

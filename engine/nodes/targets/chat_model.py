@@ -8,7 +8,7 @@ from pydantic import Field
 from proofboard.engine import limits
 from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.models.calls import Message, Reply
-from proofboard.engine.nodes.base import Choice, Fields
+from proofboard.engine.nodes.base import CUT_OFF, Choice, Fields
 from proofboard.engine.nodes.calling import Samples
 from proofboard.engine.nodes.conversation import Converses
 from proofboard.engine.nodes.phrases import model_names
@@ -50,7 +50,7 @@ class ChatModel(Samples, Converses):
         return " · ".join(filter(None, parts))
 
     def columns(self) -> Sequence[str]:
-        return (*super().columns(), "thinking", "cut off", *(["repeat"] if self.repeats > 1 else []))
+        return (*super().columns(), "thinking", CUT_OFF, *(["repeat"] if self.repeats > 1 else []))
 
     def choices(self) -> Sequence[Choice]:
         several = len(self._system_prompts) > 1
@@ -84,7 +84,7 @@ class ChatModel(Samples, Converses):
         if reply.thinking:
             fields["thinking"] = reply.thinking
         if any(turn.cut_off for turn in row.replies):
-            fields["cut off"] = "yes"
+            fields[CUT_OFF] = "yes"
         return fields
 
     @cached_property
