@@ -38,7 +38,7 @@ def test_a_run_prints_one_line_of_json_and_exports(flow, tmp_path):
     assert json_of("runs") == [summary]
 
     assert proofboard("export", "first", "--out", tmp_path / "out.jsonl").returncode == 0
-    assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 8
+    assert len((tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines()) == 8
 
 
 def test_a_gate_applies_to_each_target(flow):

@@ -121,11 +121,12 @@ def replay(
 ) -> None:
     """Make a new run that keeps part of a stored one."""
     from proofboard.engine import open_results
-    from proofboard.ui.terminal.running import check_out, finish, row_id
+    from proofboard.ui.terminal.running import check_out, finish
 
     check_out(out)
     old = open_results(run)
-    edit = edit and (row_id(old, edit[0]), edit[1], edit[2])
+    with old.open() as stored:
+        edit = edit and (stored.row_id(edit[0]), edit[1], edit[2])
     results = old.prepare_replay(start=start or (), only=only or (), edit=edit, ask_again=ask_again, flow=flow)
     raise typer.Exit(finish(results, out=out, as_json=as_json))
 

@@ -9,10 +9,10 @@ from proofboard.engine import limits
 from proofboard.engine.analysis.groups import SCORED, evaluator_named, groups_of, ids_sql, snapshot, text_sql
 from proofboard.engine.analysis.intervals import Estimate, Sums
 from proofboard.engine.analysis.selection import Selection
+from proofboard.engine.nodes.evaluators.equals import BETWEEN_EXPECTED
 from proofboard.engine.runs.store import Run
 
 _ALWAYS_CLASSES = 12
-_SEVERAL_EXPECTED = " | "
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def class_names(run: Run, evaluator: str) -> set[str]:
     names = {name for [name] in run.db.execute(query)}
     [cases] = run.db.execute("SELECT count(*) FROM cases").fetchone()
     few = len(names) <= min(limits.BREAKDOWN_VALUES, max(_ALWAYS_CLASSES, cases * 0.8))
-    return names if few and not any(_SEVERAL_EXPECTED in name for name in names) else set()
+    return names if few and not any(BETWEEN_EXPECTED in name for name in names) else set()
 
 
 def confusion(run: Run, evaluator: str, target: str | None = None, variant: str | None = None) -> Confusion | None:

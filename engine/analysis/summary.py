@@ -11,11 +11,11 @@ from proofboard.engine.analysis.figures import CASE_TEXT, Figure, Tally, tally_c
 from proofboard.engine.analysis.groups import column_sql, evaluators_of, groups_of, snapshot
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.errors import UserError
+from proofboard.engine.nodes.base import CUT_OFF
 from proofboard.engine.runs.schema import Progress, Status, Stored, StoredNode
 from proofboard.engine.runs.store import Run
 from proofboard.engine.stored import write_atomically
 
-CUT_OFF = "cut off"
 _REMEMBERED = "counts-1.json"
 _ROWS_WORTH_REMEMBERING = 2000
 

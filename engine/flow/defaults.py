@@ -7,6 +7,7 @@ from typing import Any
 from proofboard.engine.errors import UserError
 from proofboard.engine.flow.graph import Flow, NodeSpec
 from proofboard.engine.flow.placed import PlacedNode
+from proofboard.engine.models.connection import is_built_in
 from proofboard.engine.models.connections import Connections
 from proofboard.engine.nodes.base import Node
 from proofboard.engine.nodes.registry import node_type
@@ -64,7 +65,7 @@ def _preferred(flow: Flow, workspace: Workspace) -> Iterator[str]:
     yield from _models_in(flow)
     # The first sample's built-in model must not outrank a provider that was connected since.
     last_run = next((_models_in(run.flow) for run in each_run(workspace)), [])
-    yield from (model for model in last_run if not model.startswith("local/"))
+    yield from (model for model in last_run if not is_built_in(model))
     yield from Connections(workspace).usable_models()
 
 

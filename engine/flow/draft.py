@@ -13,6 +13,7 @@ from proofboard.engine.flow.file import parse_flow
 from proofboard.engine.flow.graph import Flow
 from proofboard.engine.flow.plan import make_plan
 from proofboard.engine.models.calls import Asking, Message, Reply, Request, Unfit, UnfitReply
+from proofboard.engine.models.connection import is_built_in
 from proofboard.engine.models.connections import Connections
 from proofboard.engine.models.gateway import Gateway
 from proofboard.engine.nodes.base import Node
@@ -39,7 +40,7 @@ file. Give only the settings that need another value than their default. In a te
 
 def drafting_models(connections: Connections) -> list[str]:
     """The built-in model is too small to write a flow."""
-    return [model for model in connections.usable_models() if not model.startswith("local/")]
+    return [model for model in connections.usable_models() if not is_built_in(model)]
 
 
 async def draft_flow(description: str, model: str, workspace: Workspace) -> Flow:

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from proofboard.engine import limits
 from proofboard.engine.errors import UserError
 from proofboard.engine.flow.graph import FORMAT, Flow
-from proofboard.engine.stored import refuse_newer, write_atomically
+from proofboard.engine.stored import refuse_newer
 
 
 def load_flow(path: Path) -> Flow:
@@ -52,10 +52,6 @@ def dump_flow(flow: Flow) -> bytes:
     document = flow.model_dump(mode="json", exclude_defaults=True)
     always = {"format": FORMAT, "name": flow.name, "description": "", "nodes": [], "edges": []}
     return orjson.dumps(always | document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-
-
-def save_flow(flow: Flow, path: Path) -> None:
-    write_atomically(path, dump_flow(flow))
 
 
 def _read_json(content: bytes, file_name: str) -> Any:

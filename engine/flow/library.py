@@ -17,6 +17,7 @@ from proofboard.engine.flow.defaults import model_settings
 from proofboard.engine.flow.file import dump_flow, load_flow, parse_flow
 from proofboard.engine.flow.graph import Flow
 from proofboard.engine.flow.sharing import with_its_data
+from proofboard.engine.models.connection import is_built_in
 from proofboard.engine.names import fold
 from proofboard.engine.nodes.registry import node_type
 from proofboard.engine.nodes.settings import settings_of
@@ -50,7 +51,7 @@ class Sample:
         classes = filter(None, (node_type(spec.type) for spec in self.flow.nodes))
         uses_app = any(setting.widget == "app" for one in classes for setting in settings_of(one).values())
         models = [model for spec in self.flow.nodes for named in model_settings(spec).values() for model in named]
-        return not uses_app and all(model.startswith("local/") for model in models)
+        return not uses_app and all(is_built_in(model) for model in models)
 
 
 @cache

@@ -123,6 +123,16 @@ class Run:
                 cells[rival].calls = of_case[index].calls
         return {slot: cell for slot, cell in cells.items() if cell.state is not State.ABSENT}
 
+    def row_id(self, number: int) -> int:
+        """Of the row with this place in the export."""
+        found = self.db.execute("SELECT id FROM rows ORDER BY id LIMIT 1 OFFSET ?", (number - 1,)).fetchone()
+        if number < 1 or not found:
+            raise UserError(f"The run has no row {number}. Count the rows of its export from 1, without the header.")
+        return int(found[0])
+
+    def first_errors(self) -> list[str]:
+        return [error for (error,) in self.db.execute("SELECT DISTINCT error FROM rows WHERE error NOT NULL LIMIT 3")]
+
     @contextmanager
     def held(self) -> Iterator[None]:
         """Only one process works on a run. The system frees the lock however that process ends."""

@@ -30,4 +30,5 @@ def test_a_new_flow_starts_with_the_model_of_the_last_run(workspace, provider):
 
 def test_every_node_type_starts_with_valid_settings(workspace, provider):
     for name, node_class in node_types().items():
-        node_class.model_validate(starting_settings(name, Flow(), workspace))
+        settings = starting_settings(name, Flow(), workspace)
+        assert node_class.model_validate(settings).model_fields_set == settings.keys()

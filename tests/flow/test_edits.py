@@ -159,7 +159,7 @@ def test_editors_of_one_file_do_not_overwrite_each_other(editor):
 
 def test_a_change_made_by_hand_is_a_step_of_its_own_in_the_history(editor):
     click(editor, "dataset")
-    editor.path.write_text(json.dumps(json.loads(editor.path.read_text()) | {"description": "By hand"}))
+    editor.path.write_text(json.dumps(json.loads(editor.path.read_text(encoding="utf-8")) | {"description": "By hand"}))
     editor.undo()
     assert (len(editor.flow.nodes), editor.flow.description) == (1, "")
     editor.redo()
@@ -172,7 +172,7 @@ def test_invalid_parts_survive_editing(editor):
     editor.path.write_text(json.dumps({"nodes": [odd], "edges": loose, "owner": "me"}))
     click(editor, "dataset")
     editor.apply(edits.Tidy())
-    saved = json.loads(editor.path.read_text())
+    saved = json.loads(editor.path.read_text(encoding="utf-8"))
     assert odd.items() <= saved["nodes"][0].items()
     assert saved["edges"][:2] == loose
     assert saved["owner"] == "me"

@@ -98,7 +98,7 @@ def test_a_wrong_file_is_refused_with_its_cause_and_left_alone(tmp_path, text, w
     (path := tmp_path / "flow.json").write_text(text)
     with pytest.raises(UserError, match=words):
         load_flow(path)
-    assert path.read_text() == text
+    assert path.read_text(encoding="utf-8") == text
 
 
 @quick

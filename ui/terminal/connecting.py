@@ -17,4 +17,4 @@ def save_connection(name: str, changes: dict[str, Any], price: tuple[str, float,
         connection = replace(connection, prices=connection.prices | {model: price[1:]})
     saved = connections.save(connection)
     usage = "Use it in an http_app node." if saved.kind == "app" else f"Its models are named {saved.name}/model-name."
-    say(f"Saved “{saved.name}” at {saved.url}. {usage}", *filter(None, [connections.problem(saved)]))
+    say(f"Saved “{saved.name}” at {saved.shown_url}. {usage}", *filter(None, [connections.problem(saved)]))

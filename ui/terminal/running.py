@@ -52,7 +52,7 @@ def finish(results: Results, gates: Gates = NO_GATES, *, out: Path | None, as_js
         interrupted = False
     with results.open() as run:
         summary = summarize(run)
-        missed = gates.missed(run, summary)
+        missed, errors = gates.missed(run, summary), run.first_errors() if summary.errors else []
     if as_json:
         show_json(summary.as_json())
     else:
@@ -62,7 +62,10 @@ def finish(results: Results, gates: Gates = NO_GATES, *, out: Path | None, as_js
     say(*(f"Gate missed. {gate}" for gate in missed))
     if summary.status == "finished" and not summary.errors:
         return Exit.GATE_MISSED if missed else Exit.FINISHED
-    say(summary.reason or _first_errors(results), f"To go on: proofboard resume {results.id}")
+    say(
+        summary.reason or "\n".join(f"Error in {error}" for error in errors),
+        f"To go on: proofboard resume {results.id}",
+    )
     if interrupted:
         raise SystemExit(Exit.UNFINISHED)
     return Exit.UNFINISHED
@@ -73,15 +76,6 @@ def check_out(out: Path | None) -> None:
         from proofboard.engine.reports.export import check_export_path
 
         check_export_path(out)
-
-
-def row_id(results: Results, number: int) -> int:
-    """The id of a row that is given by its place in the export."""
-    with results.open() as run:
-        found = run.db.execute("SELECT id FROM rows ORDER BY id LIMIT 1 OFFSET ?", (number - 1,)).fetchone()
-    if number < 1 or not found:
-        raise UserError(f"The run has no row {number}. Count the rows of its export from 1, leaving out the header.")
-    return int(found[0])
 
 
 def _flow_files(path: Path) -> list[Path]:
@@ -99,9 +93,3 @@ def _runnable(flow: LoadedFlow, *, named: bool) -> Plan:
     if plan.problems:
         raise UserError(*(f"{prefix}{problem}" for problem in plan.problems))
     return plan
-
-
-def _first_errors(results: Results) -> str:
-    with results.open() as run:
-        query = "SELECT DISTINCT error FROM rows WHERE error IS NOT NULL LIMIT 3"
-        return "\n".join(f"Error in {error}" for (error,) in run.db.execute(query))

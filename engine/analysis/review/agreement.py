@@ -104,10 +104,6 @@ def corrected_rate(rate: Estimate, sample: Sequence[Judgement]) -> Estimate | No
 def _rank_correlation(pairs: Floats) -> float | None:
     if len(pairs) < 3 or not np.ptp(pairs, axis=0).all():
         return None
-    return float(np.corrcoef(_ranks(pairs[:, 0]), _ranks(pairs[:, 1]))[0, 1])
+    from scipy.stats import spearmanr
 
-
-def _ranks(values: Floats) -> Floats:
-    """Equal values share the mean of their ranks."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - (counts - 1) / 2)[places]
+    return float(spearmanr(pairs).statistic)

@@ -14,6 +14,7 @@ from proofboard.engine.analysis.review.examples import examples_in, examples_now
 from proofboard.engine.analysis.review.items import Item, Items
 from proofboard.engine.analysis.review.labels import Label, Labels
 from proofboard.engine.analysis.summary import summarize
+from proofboard.engine.nodes.scales import usual_pass_mark
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count
 from proofboard.engine.workspace import Workspace
@@ -79,7 +80,7 @@ class Review:
         query = f"""SELECT max(iif(outcome = 'fail', score * ?1, NULL)), min(iif(outcome = 'pass', score * ?1, NULL))
                     FROM scores WHERE {self.items.condition}"""
         failing, passing = self.run.db.execute(query, (sign,)).fetchone()
-        mark = sign * (best - (best - worst) / 4)
+        mark = sign * usual_pass_mark(worst, best)
         if passing is not None and (mark > passing or (failing is not None and mark <= failing)):
             mark = passing
         return float(sign * mark)
@@ -145,7 +146,7 @@ class Review:
         low, high = min(labels, default=best), max(labels, default=best)
         if min(worst, best) <= low and high <= max(worst, best):
             return self.pass_mark
-        return high - (high - low) / 4 if best > worst else low + (high - low) / 4
+        return usual_pass_mark(low, high) if best > worst else usual_pass_mark(high, low)
 
     def _judged(
         self, row: int, case: str, passed: bool, score: float | None, label: bool | float, mark: float
