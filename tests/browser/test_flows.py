@@ -8,11 +8,14 @@ from playwright.sync_api import expect
 
 from proofboard.engine.flow.file import load_flow
 from proofboard.engine.flow.library import list_flows, samples
+from proofboard.engine.models.connections import Connection, Connections
 from proofboard.engine.models.local.catalog import CHAT, CHAT_MODELS
 from proofboard.engine.runs.store import open_run, run_ids
 from proofboard.engine.stored import write_atomically
+from proofboard.engine.workspace import Workspace
+from tests.analysis.runs import numbered, right
 from tests.support.canvas import Canvas, button
-from tests.support.flows import cases, chain, node, save
+from tests.support.flows import cases, chain, node, run_flow, save
 
 
 def open_first_sample(page):
@@ -150,3 +153,18 @@ def test_a_described_test_is_drafted_and_opened_but_not_run(page, workspace, pro
     expect(Canvas(page).node("Drafted bot")).to_be_visible()
     assert provider.requests[-1]["messages"][1]["content"] == "Does my bot greet people?"
     assert (len(provider.requests), run_ids(workspace)) == (4, [])
+
+
+def test_a_downloaded_flow_asks_its_chatbot_where_only_the_address_is_known(page, workspace, provider, tmp_path):
+    app = Connection("shop", "app", provider.app_url, body='{"message": "{{prompt}}"}', answer_path="reply.text")
+    Connections(workspace).save(app)
+    provider.reply = lambda body: "yes"
+    save(workspace, chain(cases(*numbered(1)), node("Shop", "http_app", connection="shop"), right()))
+    page.goto("/")
+    choose(page, "flow", "Download")
+    with page.expect_download() as download:
+        page.get_by_role("dialog").get_by_role("button", name="Download").click()
+
+    Connections(elsewhere := Workspace(tmp_path / "ci")).save(Connection("shop", "app", provider.app_url))
+    run = run_flow(elsewhere, json.loads(download.value.path().read_bytes()))
+    assert run.summary()["evaluators"]["Right"]["passed"] == 1
