@@ -111,6 +111,30 @@ def test_the_form_follows_undo_another_tab_and_a_restart_and_overwrites_nothing_
     expect(box(page, "System prompt")).to_have_value("Never left, yet saved")
 
 
+def test_names_numbers_and_added_texts_are_saved_though_their_field_is_never_left(page, workspace, provider):
+    bot = {"models": ["mock/small"], "more_system_prompts": ["Be kind"]}
+    path = save(workspace, chain(CASES, node("Bot", "chat_model", **bot), node("Near", "number", expected="1")))
+    canvas = Canvas(page).open("flow")
+    canvas.select("Bot")
+    page.get_by_role("button", name="Add another").click()
+    box(page, "System prompts to compare 2").click()
+    for words, so_far in (("Be ", "Be "), ("brief", "Be brief")):
+        page.keyboard.type(words)
+        expect_saved(page, path, "Bot", **bot | {"more_system_prompts": ["Be kind", so_far]})
+        expect(page.get_by_role("button", name="Add another")).to_be_visible()
+
+    box(page, "Node name").clear()
+    for words, so_far in (("Shop ", "Shop"), ("assistant", "Shop assistant")):
+        page.keyboard.type(words)
+        expect(canvas.node(so_far)).to_be_visible()
+
+    canvas.select("Near")
+    page.get_by_role("spinbutton", name="Tolerance").clear()
+    for digits, so_far in (("2", 2), (".05", 2.05)):
+        page.keyboard.type(digits)
+        expect_saved(page, path, "Near", expected="1", tolerance=so_far)
+
+
 def test_fields_that_load_late_empty_no_setting(page, workspace, provider):
     rows = cases({"question": "Where?", "answer": "Here"}, prompt_column="question", sample_size=1)
     path = save(workspace, chain(rows, BOT))

@@ -54,7 +54,23 @@ def bound(
     with st.container(gap="xxsmall"):
         yield one
         if one.note:
-            st.caption(f":orange[{plain(one.note)}]")
+            st.markdown(f":orange[:small[{plain(one.note)}]]")
+
+
+def name_box(
+    label: str, identity: object, read: Callable[[], str], write: Callable[[str], None], placeholder: str | None = None
+) -> None:
+    """Saved as it is typed. Spaces are tidied as the flow does it, or a pause after one would replace the box."""
+    with bound(identity, read, write, lambda _, typed: " ".join(typed.split())) as tied:
+        st.text_input(
+            label,
+            tied.first,
+            placeholder=placeholder,
+            label_visibility="collapsed",
+            autocomplete="off",
+            live="400ms",
+            **tied.options,
+        )
 
 
 def save_changes() -> bool:

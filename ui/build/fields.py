@@ -116,7 +116,8 @@ def _open_choice(entry: Entry) -> None:
             index = options.index(tied.first) if tied.first else None
             st.selectbox(options=options, index=index, format_func=lambda option: option or blank, **common)
         if widget in ("model", "app") and not offered and not entry.declared.advanced:
-            link("connections", f"Connect {'a model' if widget == 'model' else 'your app'}", icon=":material/cable:")
+            wanted = "a model" if widget == "model" else "your own chatbot"
+            link("connections", f"Connect {wanted}", icon=":material/cable:")
 
 
 def _or_none(first: Any, state: Any) -> Any:

@@ -17,12 +17,21 @@ def long_texts(entry: Entry) -> None:
         _box(_Text(entry, None), entry.labels)
         return
     texts = entry.read() or []
+    # An added box stands where its text will, so that saving it does not disturb the typing.
+    added = f"another-{entry.node_id}-{entry.name}"
+    boxes = len(texts) + (st.session_state.get(added) == len(texts))
     _box(_Text(entry, 0), entry.labels)
-    for place in range(1, len(texts)):
+    for place in range(1, boxes):
         _box(_Text(entry, place), {"label": f"{entry.labels['label']} {place + 1}"})
-    if texts:
-        with st.expander("Add another", type="compact", key=f"another-{entry.node_id}-{entry.name}-{len(texts)}"):
-            _box(_Text(entry, len(texts)), {"label": f"{entry.labels['label']} {len(texts) + 1}"}, is_new=True)
+    if texts and boxes == len(texts):
+        st.button(
+            "Add another",
+            key=f"add-{added}",
+            icon=":material/add:",
+            type="tertiary",
+            size="small",
+            on_click=lambda: st.session_state.update({added: len(entry.read() or [])}),
+        )
 
 
 class _Text:
@@ -51,14 +60,14 @@ class _Text:
         self.replace(f"{text}{' ' if text[-1:].strip() else ''}{{{{{column}}}}}")
 
 
-def _box(text: _Text, labels: dict[str, Any], *, is_new: bool = False) -> None:
-    """A new box moves once it is saved, so only the others are saved as they are typed (canvas/src/typing.ts)."""
+def _box(text: _Text, labels: dict[str, Any]) -> None:
+    """canvas/src/typing.ts saves it as it is typed."""
     entry, ready_made = text.entry, text.entry.declared.options
     placed = entry.plan.nodes.get(entry.node_id)
     columns = placed.visible_names() if placed and entry.declared.widget == "template" else []
     with entry.bound(text.place, show=text.show, store=text.store) as tied:
         hint = "Type your own, or pick one below" if ready_made else None
-        with st.container(key=None if is_new else f"saved-as-typed-{text.key}"):
+        with st.container(key=f"saved-as-typed-{text.key}"):
             st.text_area(value=tied.first, height="content", placeholder=hint, **labels, **tied.options)
         laid_out = entry.declared.required and not tied.held and all(len(one) <= _SHORT for one in ready_made)
         with st.container(horizontal=True, horizontal_alignment="right"):

@@ -10,7 +10,7 @@ from proofboard.engine.nodes.base import Node
 from proofboard.engine.nodes.registry import node_type
 from proofboard.engine.runs.latest import Latest
 from proofboard.ui.build import problems
-from proofboard.ui.build.bound import bound, save_changes
+from proofboard.ui.build.bound import name_box, save_changes
 from proofboard.ui.build.form import settings_form
 from proofboard.ui.build.outputs import node_outputs
 from proofboard.ui.build.try_it import try_it
@@ -54,9 +54,9 @@ def _header(editor: FlowEditor, spec: NodeSpec, node_class: type[Node] | None) -
     def name() -> str:
         return (editor.flow.node(spec.id) or spec).name
 
-    with bound((editor.path, spec.id), name, lambda new: editor.apply(RenameNode(spec.id, new))) as tied:
+    with st.container(gap="xxsmall"):
         with st.container(key="node-name"):
-            st.text_input("Node name", tied.first, label_visibility="collapsed", autocomplete="off", **tied.options)
+            name_box("Node name", (editor.path, spec.id), name, lambda new: editor.apply(RenameNode(spec.id, new)))
         if node_class:
             first_line, _, more = node_class.help().partition("\n")
             kind = "" if spec.name.startswith(node_class.title) else f"**{plain(node_class.title)}** · "

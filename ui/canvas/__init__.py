@@ -1,0 +1,1 @@
+"""The canvas: its component, and what it draws."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from proofboard.engine.flow.graph import Edge, NodeSpec
 from proofboard.engine.flow.layout import COLUMN, NOTE_SIZE, free_spot, position_of
+from proofboard.engine.flow.placed import Problem
 from proofboard.engine.flow.plan import Plan
 from proofboard.engine.nodes.base import RESPONSE, Node
 from proofboard.engine.nodes.evaluator import Evaluator
@@ -20,7 +21,7 @@ _MOST_USED = ("dataset", "tone", "typos", "chat_model", "contains", "judge")
 def picture(plan: Plan) -> Drawn:
     problems = defaultdict(list)
     for problem in [*plan.problems, *plan.warnings]:
-        problems[problem.node].append(problem.message)
+        problems[problem.node].append(problem)
     broken = {problem.wire for problem in plan.problems}
     wires = {(edge.source, edge.target): edge for edge in plan.flow.edges}
     return {
@@ -54,7 +55,7 @@ def _kind(node_class: type[Node]) -> Drawn:
     return {"title": node_class.title, "group": f"{node_class.group.title()}s", "icon": icon_of(node_class)}
 
 
-def _card(spec: NodeSpec, plan: Plan, problems: list[str]) -> Drawn:
+def _card(spec: NodeSpec, plan: Plan, problems: list[Problem]) -> Drawn:
     node_class = node_type(spec.type)
     placed = plan.nodes.get(spec.id)
     rule = placed.node.pass_rule_in(placed) if placed and isinstance(placed.node, Evaluator) else ""
@@ -65,7 +66,8 @@ def _card(spec: NodeSpec, plan: Plan, problems: list[str]) -> Drawn:
         "position": position_of(spec),
         "summary": " · ".join(part for part in parts if part not in rule),
         "passRule": rule and f"Passes when {rule}",
-        "problems": problems,
+        "problems": [problem.message for problem in problems],
+        "blocked": any(not problem.warning for problem in problems),
         **(_kind(node_class) if node_class else _UNKNOWN_KIND),
     }
 
@@ -78,8 +80,9 @@ def _missing_cards(plan: Plan) -> list[Drawn]:
             if end not in plan.names and not flow.node(end):
                 x, y = position_of(neighbour) if (neighbour := flow.node(other)) else (0, 0)
                 flow.nodes.append(NodeSpec(id=end, type="", name=end, position=free_spot(flow, (x + step, y))))
-    problems = ["A wire names this node, which is not in the flow. Delete it to remove the wire."]
-    return [_card(spec, plan, problems) | {"title": "Missing node"} for spec in flow.nodes[len(plan.flow.nodes) :]]
+    problem = "A wire names this node, which is not in the flow. Delete it to remove the wire."
+    missing = {"title": "Missing node", "problems": [problem], "blocked": True}
+    return [_card(spec, plan, []) | missing for spec in flow.nodes[len(plan.flow.nodes) :]]
 
 
 def _wire(edge: Edge, plan: Plan, *, broken: bool) -> Drawn:

@@ -13,7 +13,7 @@ export const Card = ({ data }: NodeProps<CardNode>) => <Face card={data} />;
 const Face = memo(function Face({ card }: { card: CardData }) {
   const [problem, ...more] = card.problems;
   return (
-    <div className="pb-card" data-group={card.group} data-flagged={problem !== undefined}>
+    <div className="pb-card" data-group={card.group} data-blocked={card.blocked}>
       <Handle type="target" position={Position.Left} />
       <header>
         <span className="pb-badge">
@@ -37,7 +37,7 @@ const Face = memo(function Face({ card }: { card: CardData }) {
       )}
       {problem && (
         <p className="pb-problem" title={card.problems.join("\n")}>
-          <Icon name="warning" />
+          <Icon name={card.blocked ? "error" : "warning"} />
           <span>{more.length ? `${card.problems.length} problems. ${problem}` : problem}</span>
         </p>
       )}

@@ -26,6 +26,7 @@ export function foresee(view: View, edit: Edit): View {
         summary: "",
         passRule: "",
         problems: [],
+        blocked: false,
       };
       return { ...view, cards: [...cards, { ...entry, ...blank }] };
     }

@@ -16,6 +16,8 @@ export type Card = {
   summary: string;
   passRule: string;
   problems: string[];
+  /** One of them keeps the flow from running. The others are warnings. */
+  blocked: boolean;
 };
 
 export type Wire = { source: string; target: string; label: string; broken: boolean };
