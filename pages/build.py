@@ -4,11 +4,11 @@ from proofboard.engine.flow.editor import FlowEditor
 from proofboard.engine.flow.plan import make_plan
 from proofboard.engine.runs.latest import latest_run
 from proofboard.engine.workspace import Workspace
+from proofboard.ui.build.frame import Frame, flow_name, requested_flow
 from proofboard.ui.build.panel import settings_panel
 from proofboard.ui.build.preload import preload_fields
 from proofboard.ui.build.run_bar import run_bar
 from proofboard.ui.canvas.component import Canvas
-from proofboard.ui.canvas.frame import Frame, flow_name, requested_flow
 from proofboard.ui.canvas.progress import show_progress
 from proofboard.ui.failures import failures_shown_here
 

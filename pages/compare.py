@@ -4,7 +4,6 @@ from proofboard.engine.runs.store import open_run
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.compare.choosing import compare_as_paired, pick_two_runs
 from proofboard.ui.compare.differences import STYLE, differences
-from proofboard.ui.compare.flow_changes import what_changed
 from proofboard.ui.compare.history import run_history
 
 workspace = Workspace()
@@ -18,5 +17,4 @@ else:
         if chosen := pick_two_runs(workspace):
             with open_run(workspace, chosen[0]) as before, open_run(workspace, chosen[1]) as after:
                 comparison = compare_as_paired(before, after)
-                what_changed(comparison)
                 differences(before, after, comparison)

@@ -3,7 +3,7 @@ import streamlit as st
 from proofboard.engine.reports.charts.catalog import analyse
 from proofboard.engine.runs.store import open_run
 from proofboard.engine.workspace import Workspace
-from proofboard.ui.navigation import link
+from proofboard.ui.navigation import nothing_here
 from proofboard.ui.progress import resume_button, run_progress
 from proofboard.ui.results.downloads import download_menu
 from proofboard.ui.results.memory import remembered
@@ -18,16 +18,13 @@ with st.container(gap="xsmall"):
     with heading.container(width=520):
         run_id = pick_run(workspace, alone=True)
     if run_id is None:
-        st.subheader("No results yet")
-        st.write("Run a flow, and its findings, charts and rows will show here.")
-        link("flows", "Choose a flow to run", icon=":material/grid_view:")
+        nothing_here("No results yet", "Run a flow, and its findings, charts and rows will show here.")
         st.stop()
 
     with open_run(workspace, run_id) as run:
         progress = run.progress
         with st.container():
-            if progress.status != "finished":
-                run_progress(run_id)
+            run_progress(run_id)
         with st.container(gap="xsmall"):
             with st.spinner("Working out the findings…"):
                 analysis = remembered(analyse, run)

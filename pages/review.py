@@ -2,7 +2,7 @@ import streamlit as st
 
 from proofboard.engine.runs.store import open_run
 from proofboard.engine.workspace import Workspace
-from proofboard.ui.navigation import link
+from proofboard.ui.navigation import nothing_here
 from proofboard.ui.results.picker import pick_run
 from proofboard.ui.review.assessment import assess_column, assess_labels
 from proofboard.ui.review.choosing import choose_review, choose_step
@@ -14,9 +14,9 @@ heading = st.container(horizontal=True, vertical_alignment="bottom")
 with heading.container(width=440):
     run_id = pick_run(workspace)
 if run_id is None:
-    st.subheader("Nothing to review yet", anchor=False)
-    st.write("Run a flow with an evaluator. Here you can then check its verdicts against your own.")
-    link("flows", "Choose a flow to run", icon=":material/grid_view:")
+    nothing_here(
+        "Nothing to review yet", "Run a flow with an evaluator, then check its verdicts against your own."
+    )
     st.stop()
 
 with open_run(workspace, run_id) as run:

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from proofboard.engine.workspace import Workspace
-from proofboard.ui.results.storage import cache_card, models_note, runs_card
+from proofboard.ui.storage import cache_card, models_note, runs_card
 from proofboard.ui.text import plain
 
 workspace = Workspace()

@@ -22,6 +22,17 @@ def link(page: str, label: str, *, icon: str | None = None, **query: str) -> Non
     st.page_link(page_file(page), label=label, icon=icon, query_params=query)
 
 
+def link_to_flows() -> None:
+    link("flows", "Choose a flow to run", icon=":material/grid_view:")
+
+
+def nothing_here(title: str, advice: str) -> None:
+    """For a page that has nothing to show until a flow is made or run. Both texts are Markdown."""
+    st.subheader(title, anchor=False)
+    st.markdown(advice)
+    link_to_flows()
+
+
 def note_visit(page: str) -> None:
     if st.session_state.get("page_shown") != page:
         st.session_state.update(page_shown=page, visits=visits() + 1)

@@ -8,22 +8,31 @@ from proofboard.engine.runs.schema import Progress
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count, duration, money
 from proofboard.engine.workspace import Workspace
-from proofboard.ui.text import plain, show_warning
+from proofboard.ui.text import plain, show_info, show_warning
 
 REFRESH_SECONDS = 0.4
 
 
 def run_progress(run_id: str) -> None:
-    """Draws nothing for a run that finished without errors. The whole page is drawn again when the run ends."""
+    """Draws nothing for a run that has finished. The whole page is drawn again when the run ends."""
     with _open(run_id) as run:
         progress = run.progress
     if progress.going:
         live_progress(run_id, one_line=False)
-    elif progress.status == "stopped" or progress.errors:
+    elif progress.status == "stopped":
         with st.container(horizontal=True, vertical_alignment="center"):
-            retry = f"{count(progress.errors, 'cell')} ended in an error. Retrying makes only those again."
-            show_warning(progress.reason or retry)
+            show_warning(progress.reason)
             resume_button(run_id)
+
+
+def wait_for(run_id: str, what_follows: str) -> bool:
+    """Whether the run is still going. If so, its progress is shown until it ends."""
+    with _open(run_id) as run:
+        going = run.progress.going
+    if going:
+        show_info(f"This run is still going. {what_follows} as soon as it ends.")
+        live_progress(run_id, one_line=False)
+    return going
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
@@ -88,7 +97,7 @@ def _in_words(progress: Progress) -> str:
         parts.append(f"about {duration(progress.seconds_left)} left")
     parts.append(count(progress.calls, "call") + (f", {progress.reused:,} reused" if progress.reused else ""))
     if progress.errors:
-        parts.append(count(progress.errors, "error"))
+        parts.append(f"errors in {count(progress.errors, 'cell')}")
     return " · ".join([*parts, spending(progress)])
 
 

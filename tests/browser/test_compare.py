@@ -1,11 +1,12 @@
 import re
+import threading
 
 from playwright.sync_api import expect
 
 from proofboard.engine.models.connections import Connection, Connections
 from tests.analysis.runs import answer_with, bot, numbered, right
-from tests.support.canvas import button
-from tests.support.flows import cases, chain, node, run_flow
+from tests.support.canvas import Canvas, button
+from tests.support.flows import cases, chain, node, run_flow, save
 
 RUDE = "Was $8, now $6. <b>No.</b> ![](http://127.0.0.1:1/x.png)"
 
@@ -26,6 +27,9 @@ def test_an_app_that_got_worse_is_found_and_its_run_is_named(page, workspace, pr
     expect(main).to_contain_text("Nothing: both runs have the same nodes")
     expect(main).to_contain_text("It went from 95% to 55% (−40 points")
     expect(main).to_contain_text("9 rows worse, 1 better, 10 the same")
+    with page.expect_download() as download:
+        button(page, "Report (HTML)").click()
+    assert "It went from 95% to 55%" in download.value.path().read_text(encoding="utf-8")
     expect(page.get_by_text(RUDE, exact=True)).to_have_count(5)
     page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
     expect(page.get_by_text("q8", exact=True)).to_be_visible()
@@ -62,3 +66,19 @@ def test_the_user_says_which_target_is_which(page, workspace, provider):
     expect(main).to_contain_text("mock/b → mock/c")
     button(page, "See 10 worse").click()
     expect(main).to_contain_text("10 rows got worse")
+
+
+def test_compare_and_review_wait_for_a_run_that_is_going(page, workspace, provider):
+    provider.reply = lambda body: "yes"
+    run_flow(workspace, chain(cases(*numbered(3)), bot("a"), right()))
+    released = threading.Event()
+    provider.reply = lambda body: released.wait(60) and "no"
+    Canvas(page).open(save(workspace, chain(cases(*numbered(3)), bot("b"), right())).stem)
+    button(page, "Run").click()
+    expect(button(page, "Stop")).to_be_visible()
+    main = page.get_by_test_id("stMain")
+    for name, promise in (("Review", "A sample is drawn"), ("Compare", "It is compared")):
+        page.get_by_role("link", name=name).click()
+        expect(main).to_contain_text(f"This run is still going. {promise}")
+    released.set()
+    expect(main).to_contain_text("3 rows worse")

@@ -11,6 +11,7 @@ from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count
 from proofboard.ui.build.cell_view import cell_fields, heading, labelled
 from proofboard.ui.build.launch import Wish, launcher
+from proofboard.ui.paging import chosen_page
 from proofboard.ui.progress import resume_button
 from proofboard.ui.text import show_warning
 
@@ -63,12 +64,10 @@ def _pages(run: Run, node: StoredNode, counts: NodeProgress) -> None:
         parts = [count(n, noun) for n, noun in ((counts.failed, "fail"), (counts.errors, "error")) if n]
         only_trouble = st.toggle(f"Only the {' and '.join(parts)}", key=f"only-trouble-{node.id}")
     total = min(node.shape.count, run.options.limit or node.shape.count) if node.shape else counts.done
-    pages = -(-(trouble if only_trouble else total) // _ON_A_PAGE)
-    cards, page = st.container(gap="xsmall"), 1
-    if pages > 1:
-        page = st.pagination(pages, max_visible_pages=5, key=f"outputs-{run.id}-{node.id}-{only_trouble}")
+    cards, key = st.container(gap="xsmall"), f"outputs-{run.id}-{node.id}-{only_trouble}"
+    page = chosen_page(trouble if only_trouble else total, _ON_A_PAGE, max_visible_pages=5, key=key)
     with cards:
-        outputs = outputs_of(run, node.id, (page - 1) * _ON_A_PAGE, _ON_A_PAGE, only_trouble=only_trouble)
+        outputs = outputs_of(run, node.id, page.start, _ON_A_PAGE, only_trouble=only_trouble)
         for number, output in enumerate(outputs):
             _card(number, node, output)
         if not outputs:

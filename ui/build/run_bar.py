@@ -2,16 +2,20 @@
 
 import streamlit as st
 
+from proofboard.engine.analysis.summary import summarize
 from proofboard.engine.flow.editor import FlowEditor
 from proofboard.engine.flow.plan import Plan
 from proofboard.engine.runs.latest import Latest
+from proofboard.engine.runs.store import open_run
 from proofboard.engine.wording import count, duration
+from proofboard.engine.workspace import Workspace
 from proofboard.ui.build.bound import save_changes
 from proofboard.ui.build.forecast import forecast_line
 from proofboard.ui.build.launch import Wish, act_on_wish, launcher
 from proofboard.ui.build.problems import problems_dialog
 from proofboard.ui.navigation import go
 from proofboard.ui.progress import live_progress, resume_button, spending
+from proofboard.ui.results.memory import remembered
 from proofboard.ui.text import plain
 
 
@@ -35,7 +39,7 @@ def _at_rest(editor: FlowEditor, plan: Plan, latest: Latest | None) -> None:
             if st.button(label, type="tertiary", key="show-problems"):
                 problems_dialog(plan)
         elif current:
-            _how_it_ended(current)
+            _how_it_ended(current, plan.place.workspace)
         elif not plan.problems:
             forecast_line(plan, latest)
         if current and (current.progress.status == "stopped" or current.progress.errors):
@@ -68,7 +72,7 @@ def _at_rest(editor: FlowEditor, plan: Plan, latest: Latest | None) -> None:
     )
 
 
-def _how_it_ended(latest: Latest) -> None:
+def _how_it_ended(latest: Latest, workspace: Workspace) -> None:
     progress = latest.progress
     if progress.status == "stopped":
         st.markdown(
@@ -78,5 +82,8 @@ def _how_it_ended(latest: Latest) -> None:
     parts = [f"{count(progress.rows, 'row')} in {duration(progress.seconds)}", spending(progress)]
     if progress.reused:
         parts.append(f"{count(progress.reused, 'answer')} reused")
-    errors = f":orange[{count(progress.errors, 'error')}] · " if progress.errors else ":green[:material/check:] "
-    st.caption(errors + plain(" · ".join(parts)), wrap=False, text_alignment="right")
+    mark = ":green[:material/check:] "
+    if progress.errors:  # That counts cells, and one failed call leaves an error in every cell after it.
+        with open_run(workspace, latest.id) as run:
+            mark = f":orange[{count(remembered(summarize, run).errors, 'row')} with an error] · "
+    st.caption(mark + plain(" · ".join(parts)), wrap=False, text_alignment="right")

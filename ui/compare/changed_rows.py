@@ -7,7 +7,7 @@ from proofboard.engine.flow.route import ORIGINAL
 from proofboard.engine.reports.examples import Example, read_examples
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count
-from proofboard.ui.compare.paging import page_of
+from proofboard.ui.paging import page_of
 from proofboard.ui.results.row_detail import open_row
 from proofboard.ui.text import plain
 

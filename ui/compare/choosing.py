@@ -7,7 +7,8 @@ import streamlit as st
 from proofboard.engine.analysis.compare import Comparison, compare_runs, previous_run
 from proofboard.engine.runs.store import Run, run_ids
 from proofboard.engine.workspace import Workspace
-from proofboard.ui.navigation import link
+from proofboard.ui.navigation import nothing_here
+from proofboard.ui.progress import wait_for
 from proofboard.ui.results.address import bound
 from proofboard.ui.results.memory import remembered
 from proofboard.ui.results.picker import pick_run
@@ -18,9 +19,8 @@ _PAIR = "pair:"
 
 def pick_two_runs(workspace: Workspace) -> tuple[str, str] | None:
     if len(run_ids(workspace)) < 2:
-        st.subheader("Two runs are needed", anchor=False)
-        st.write("Run a flow, change something, and run it again. This page then shows what got worse or better.")
-        link("flows", "Choose a flow to run", icon=":material/grid_view:")
+        advice = "Run a flow, change something, and run it again. This page then shows what got worse or better."
+        nothing_here("Two runs are needed", advice)
         return None
     left, middle, right = st.columns([12, 1, 12], vertical_alignment="bottom", gap="xsmall")
     with right:
@@ -32,6 +32,8 @@ def pick_two_runs(workspace: Workspace) -> tuple[str, str] | None:
     middle.button("", icon=":material/swap_horiz:", help="Swap the runs", on_click=_swap, key="swap", width="stretch")
     if before == after:
         show_info("This is the same run on both sides. Choose another one on either side.")
+        return None
+    if any(wait_for(run_id, "It is compared") for run_id in (after, before)):
         return None
     return before, after
 

@@ -1,4 +1,4 @@
-"""A card for each evaluator and target: how it moved, and on request the rows that moved it."""
+"""What changed, then a card for each evaluator and target: how it moved, and on request the rows that moved it."""
 
 from pathlib import Path
 from typing import Literal
@@ -12,6 +12,8 @@ from proofboard.engine.analysis.intervals import Estimate
 from proofboard.engine.reports import palette
 from proofboard.engine.runs.store import Run
 from proofboard.ui.compare.changed_rows import changed_rows
+from proofboard.ui.compare.flow_changes import what_changed
+from proofboard.ui.results.downloads import download_comparison
 from proofboard.ui.text import plain, show_info
 
 STYLE = Path(__file__).with_name("compare.css")
@@ -26,8 +28,15 @@ _ADDRESS = ("evaluator", "target", "rows")
 
 def differences(before: Run, after: Run, comparison: Comparison) -> None:
     if not (lines := comparison.worst_first()):
-        show_info("These runs share no evaluator. Choose two runs of one flow, or give the evaluators the same name.")
+        show_info(
+            "These runs share no evaluator, so there is nothing to compare. To see whether a flow got worse, run it "
+            "twice and choose those runs. To compare two flows, give their evaluators the same name."
+        )
         return
+    with st.container(horizontal=True, wrap=False):
+        with st.container():
+            what_changed(comparison)
+        download_comparison(after, comparison)
     earlier = {later: earlier for earlier, later in comparison.targets.items()}
     ends = [abs(end) for *_, c in lines if c.gap for end in (c.gap.difference.low, c.gap.difference.high)]
     reach = next(reach for reach in _REACHES if reach >= max(ends, default=0))

@@ -1,17 +1,14 @@
 """What changed in the flow between two runs, and what else to know before trusting the figures."""
 
-from html import escape
-
 import streamlit as st
 
 from proofboard.engine.analysis.compare import Comparison
 from proofboard.engine.analysis.flow_changes import FlowChange
 from proofboard.engine.reports.diff import word_diff
 from proofboard.engine.wording import count
-from proofboard.ui.text import plain, show_info
+from proofboard.ui.text import marked, plain, show_info
 
 _CHANGES_SHOWN, _CONTEXT = 4, 80
-_TAGS = {"same": "span", "removed": "del", "added": "ins"}
 
 
 def what_changed(comparison: Comparison) -> None:
@@ -33,11 +30,12 @@ def what_changed(comparison: Comparison) -> None:
 def _change(change: FlowChange) -> None:
     st.text(str(change), width="stretch")
     if change.before is not None and not change.is_short:
-        pieces = word_diff(change.before, change.after or "")
-        marked = "".join(f"<{_TAGS[kind]}>{escape(_in_short(kind, text))}</{_TAGS[kind]}>" for kind, text in pieces)
-        st.html(f"<div class='changed-setting'>{marked}</div>")
+        pieces = ((kind, _in_short(kind, text)) for kind, text in word_diff(change.before, change.after or ""))
+        st.html(f"<div class='changed-setting'>{marked(pieces)}</div>")
 
 
 def _in_short(kind: str, text: str) -> str:
     """A long stretch that stayed the same would push the change out of sight."""
-    return f"{text[:_CONTEXT]} […] {text[-_CONTEXT:]}" if kind == "same" and len(text) > 3 * _CONTEXT else text
+    if kind != "same" or len(text) <= 3 * _CONTEXT:
+        return text
+    return f"{text[:_CONTEXT].rsplit(' ', 1)[0]} […] {text[-_CONTEXT:].split(' ', 1)[-1]}"

@@ -10,7 +10,8 @@ from proofboard.engine.errors import UserError
 from proofboard.engine.runs.store import open_run, run_ids
 from proofboard.engine.wording import count, percent
 from proofboard.engine.workspace import Workspace
-from proofboard.ui.navigation import link
+from proofboard.ui.navigation import link, link_to_flows
+from proofboard.ui.paging import chosen_page
 from proofboard.ui.text import plain
 
 _RUNS_ON_A_PAGE, _RATES_SHOWN = 10, 4
@@ -20,14 +21,13 @@ _LONGEST = {"name": 80, "note": 2000}
 def run_history(workspace: Workspace) -> None:
     if not (ids := run_ids(workspace)):
         st.write("There are no runs yet.")
-        link("flows", "Choose a flow to run", icon=":material/grid_view:")
+        link_to_flows()
         return
     st.caption(
         "Name a run to find it again, here and on the command line. Names and notes are saved when you leave the box."
     )
-    lines, pages = st.container(gap="xsmall"), -(-len(ids) // _RUNS_ON_A_PAGE)
-    page = st.pagination(pages) if pages > 1 else 1
-    for run_id in ids[(page - 1) * _RUNS_ON_A_PAGE : page * _RUNS_ON_A_PAGE]:
+    lines = st.container(gap="xsmall")
+    for run_id in ids[chosen_page(len(ids), _RUNS_ON_A_PAGE)]:
         with suppress(UserError), open_run(workspace, run_id) as run:  # Storage lists those that cannot be opened.
             summary = summarize(run)
             with lines.container(border=True):

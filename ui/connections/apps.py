@@ -137,7 +137,7 @@ def _paste(label: str, action: str) -> Captured | None:
 def _summary(connection: Connection) -> None:
     kept = kept_apart(connection)
     with st.container(gap="xxsmall"):
-        st.text(f"{connection.method} {connection.url}")
+        st.text(f"{connection.method} {connection.shown_url}")
         if kept:
             names = kept if len(kept) <= 4 else [*kept[:3], f"{len(kept) - 3} more headers"]
             st.caption(plain(f"Kept with your keys and never shown again: {listed(names)}."))

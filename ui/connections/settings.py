@@ -8,6 +8,7 @@ import streamlit as st
 
 from proofboard.engine.models.connections import BUILT_IN, Connection, Connections
 from proofboard.ui.connections.chooser import open_connection
+from proofboard.ui.results.address import Bound, bound
 from proofboard.ui.text import plain
 
 
@@ -17,18 +18,15 @@ def saved_as(
     setting: str,
     value: Any,
     changes: Callable[[Connection, Any], dict[str, Any]] | None = None,
-) -> dict[str, Any]:
+) -> Bound:
     """Arguments for a widget that shows `value` and saves that one setting, leaving another tab's changes alone."""
-    key = f"connection {connection.name} {setting}"
-    st.session_state[key] = value
 
-    def save() -> None:
-        new = st.session_state[key]
+    def save(new: Any) -> None:
         connections.change(
             connection.name, lambda old: replace(old, **(changes(old, new) if changes else {setting: new}))
         )
 
-    return {"key": key, "on_change": save}
+    return bound(f"connection {connection.name} {setting}", value, save)
 
 
 def heading(connections: Connections, connection: Connection) -> None:

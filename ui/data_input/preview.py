@@ -95,7 +95,7 @@ def _corrections(editing: Editing, found: Found | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if found is None or found.header_row is not None:
             st.number_input(
-                "Row of column names",
+                "Header row",
                 min_value=0,
                 value=dataset.header_row,
                 placeholder=_AUTOMATIC,

@@ -14,6 +14,7 @@ from proofboard.engine.workspace import Workspace
 from proofboard.ui.flows.chain import node_chips
 from proofboard.ui.flows.share import share_dialog
 from proofboard.ui.navigation import link, remember
+from proofboard.ui.paging import chosen_page
 from proofboard.ui.text import plain
 
 _ON_A_PAGE = 6
@@ -41,11 +42,10 @@ def own_flows(workspace: Workspace) -> None:
         with st.container(key="deleted-flow"):
             if deleted:
                 _undo_line(deleted[-1][0], deleted[-1][1], workspace)
-        lines, pages = st.container(gap=None, key="flow-lines"), -(-len(flows) // _ON_A_PAGE)
-        page = st.pagination(pages) if pages > 1 else 1
+        lines, page = st.container(gap=None, key="flow-lines"), chosen_page(len(flows), _ON_A_PAGE)
         runs = latest_ids(workspace)
         with lines:
-            for flow in flows[(page - 1) * _ON_A_PAGE :][:_ON_A_PAGE]:
+            for flow in flows[page]:
                 _line(flow, runs.get(flow.path.resolve()), workspace)
 
 

@@ -10,10 +10,9 @@ from proofboard.engine.reports.examples import Example, changed_cases
 from proofboard.engine.runs.store import Run
 from proofboard.ui.results.address import current_view
 from proofboard.ui.results.memory import remembered
-from proofboard.ui.text import plain
+from proofboard.ui.text import marked, plain
 
 _MOST_CASES = 20
-_TAGS = {"same": "span", "removed": "del", "added": "ins"}
 
 
 def changed_case(run: Run, effects: list[Effect]) -> None:
@@ -34,8 +33,7 @@ def changed_case(run: Run, effects: list[Effect]) -> None:
         change, (prompt, before, after) = changes[number - 1], st.columns(3)
         with prompt.container(gap="xxsmall"):
             st.caption("What changed in the prompt")
-            pieces = (f"<{_TAGS[kind]}>{escape(text)}</{_TAGS[kind]}>" for kind, text in change.prompt)
-            st.html(f"<div class='word-diff'>{''.join(pieces)}</div>")
+            st.html(f"<div class='word-diff'>{marked(change.prompt)}</div>")
         outcomes = ("passed", "failed") if rows.change == "broke" else ("failed", "passed")
         with before.container(gap="xxsmall"):
             _answer(f"The response before, which {outcomes[0]}", change.before)

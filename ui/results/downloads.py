@@ -1,10 +1,12 @@
 """Downloads. A file is made only when its button is clicked."""
 
+import io
 import re
 from pathlib import Path
 
 import streamlit as st
 
+from proofboard.engine.analysis.compare import Comparison
 from proofboard.engine.reports.export import export_bytes
 from proofboard.engine.reports.view import View
 from proofboard.engine.runs.store import Run
@@ -36,13 +38,39 @@ def download_view(run: Run, view: View) -> None:
     _button(run, "Download CSV", ".csv", view, False, None)
 
 
+def download_comparison(after: Run, comparison: Comparison) -> None:
+    folder = after.folder
+
+    def content() -> bytes:
+        from proofboard.engine.reports.html_report import write_html
+
+        with Run(folder) as run:
+            write_html(run, file := io.BytesIO(), comparison)
+        return file.getvalue()
+
+    st.download_button(
+        "Report (HTML)",
+        content,
+        f"{_stem(after)}-compared.html",
+        help="One web page to send on: what got worse or better, then the later run's findings, charts and examples",
+        icon=":material/download:",
+        type="primary",
+        on_click="ignore",
+    )
+
+
+def _stem(run: Run) -> str:
+    name = re.sub(r"\W+", "-", run.label.name or run.about.flow_name).strip("-")[:50]
+    return f"{name or 'run'}-{run.about.created.astimezone():%Y-%m-%d-%H%M}"
+
+
 def _button(run: Run, label: str, ending: str, view: View, summary: bool, width: int | None) -> None:
-    folder, stem = run.folder, re.sub(r"\W+", "-", run.label.name or run.about.flow_name).strip("-")[:50]
+    folder = run.folder
     part = "-rates" if summary else "-view" if view.narrows else ""
     st.download_button(
         label,
         lambda: _content(folder, ending, view, summary),
-        f"{stem or 'run'}-{run.about.created.astimezone():%Y-%m-%d-%H%M}{part}{ending}",
+        f"{_stem(run)}{part}{ending}",
         help=None if width else "All pages of the rows below, in their order. Every column, unless you chose some.",
         icon=":material/download:",
         on_click="ignore",

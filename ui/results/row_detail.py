@@ -14,7 +14,7 @@ from proofboard.engine.runs.store import open_run
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.navigation import go
 from proofboard.ui.results.lineage import lineage
-from proofboard.ui.text import plain, show_error
+from proofboard.ui.text import plain, show_boxed, show_error
 
 BADGES: dict[str, tuple[Literal["blue", "orange", "violet", "gray"], str]] = {
     "pass": ("blue", ":material/check:"),
@@ -22,7 +22,6 @@ BADGES: dict[str, tuple[Literal["blue", "orange", "violet", "gray"], str]] = {
     "error": ("violet", ":material/warning:"),
     "unscored": ("gray", ":material/remove:"),
 }
-_LONG_TEXT = 900
 
 
 def open_row(run_id: str, row_id: int, on_dismiss: Callable[[], None] | None = None) -> None:
@@ -41,21 +40,14 @@ def show_row(run_id: str, row_id: int) -> None:
     widths = [1 if name == "expected" else 2 for name in texts]
     for (name, text), place in zip(texts.items(), st.columns(widths) if texts else (), strict=True):
         with place:
-            _text(name.title(), text)
+            show_boxed(name.title(), text)
     if row.transcript:
-        _text("Transcript", row.transcript)
+        show_boxed("Transcript", row.transcript)
     for step in row.verdicts:
         _verdict(step)
     if row.steps:
         st.markdown("**How this row was made** &nbsp; :gray[:small[Click a step to see what it did.]]")
         _step(run_id, row, _choose_step(f"{run_id}-{row_id}", row))
-
-
-def _text(title: str, text: object) -> None:
-    with st.container(gap="xxsmall"):
-        st.caption(plain(title))
-        with st.container(border=True, height=260 if len(str(text)) > _LONG_TEXT else "content"):
-            st.text(str(text) or "(blank)", width="stretch")
 
 
 def _verdict(step: Step) -> None:

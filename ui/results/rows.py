@@ -41,7 +41,7 @@ def rows_section(run: Run, summary: Summary) -> None:
             else:
                 st.caption("Click a row to open it, or a heading to sort the whole run.", width="content")
         with st.container():
-            if view.shows_errors:
+            if view.shows_errors or summary.errors == summary.rows > 0:
                 _causes(run, view)
         try:
             found = remembered(paging.find, run, view.unordered())

@@ -8,6 +8,7 @@ from proofboard.engine.analysis.summary import summarize
 from proofboard.engine.runs.store import Run
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.navigation import link
+from proofboard.ui.progress import wait_for
 from proofboard.ui.results.address import bound_choice, choice
 from proofboard.ui.results.memory import remembered
 from proofboard.ui.text import show_info
@@ -16,12 +17,14 @@ _STEPS = {"label": "Label a sample", "agreement": "See the agreement", "column":
 
 
 def choose_review(workspace: Workspace, run: Run, heading: DeltaGenerator) -> Review | None:
-    evaluators = {name: one for name, one in remembered(summarize, run).evaluators.items() if one.overall.scored}
-    if run.progress.going or not evaluators:
+    if wait_for(run.id, "A sample is drawn from all its rows"):
+        return None
+    summary = remembered(summarize, run)
+    if not (evaluators := {name: one for name, one in summary.evaluators.items() if one.overall.scored}):
         show_info(
-            "This run is still going. Review it when it has finished, so that the sample is drawn from all its rows."
-            if run.progress.going
-            else "No evaluator passed or failed a row in this run. Choose another run, or add an evaluator to the flow."
+            "No row of this run was scored, so there is nothing to review. Its results say why."
+            if summary.evaluators
+            else "This run has no evaluator to review. Add one to the flow and run it again, or choose another run."
         )
         link("results", "Open its results", icon=":material/bar_chart:", run=run.id)
         return None

@@ -7,7 +7,7 @@ from proofboard.engine.analysis.review.examples import add_example, takes_exampl
 from proofboard.engine.analysis.review.items import Item
 from proofboard.engine.analysis.review.review import Review
 from proofboard.engine.wording import count
-from proofboard.ui.compare.paging import page_of
+from proofboard.ui.paging import page_of
 from proofboard.ui.results.row_detail import BADGES, open_row
 from proofboard.ui.review.labelling import show_texts
 from proofboard.ui.text import plain

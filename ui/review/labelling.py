@@ -13,11 +13,10 @@ from proofboard.engine.nodes.base import EXPECTED, PROMPT
 from proofboard.engine.wording import count
 from proofboard.ui.results.memory import remembered
 from proofboard.ui.review.choosing import step_button
-from proofboard.ui.text import plain
+from proofboard.ui.text import plain, show_boxed
 
 STYLE = Path(__file__).with_name("review.css")
 _GOALS = (30, 100, 200)
-_LONG_TEXT = 900
 
 
 def remembered_sample(review: Review) -> list[Item]:
@@ -36,8 +35,12 @@ def label_the_sample(review: Review) -> None:
         st.progress(done / goal if goal else 1.0, f"{done:,} of {goal:,} labelled", width=440)
         if done >= min(possible, _GOALS[0]) > 0:
             step_button("See how well it agrees", "agreement")
+            if done < possible:
+                st.caption("You may stop here. More labels make the figures surer.")
         else:
-            st.caption("The rows are random, and the evaluator's verdict is hidden. 30 labels give a first idea.")
+            st.caption(
+                "Can the evaluator be trusted? Label 30 random rows, with its verdicts hidden, to find out."
+            )
     item = next((item for item in sample if item.key not in labels), None)
     if item is None:
         st.success(f"You have been through the whole sample of {count(len(keys), 'row')}.", icon=":material/check:")
@@ -82,12 +85,10 @@ def _heading(name: str) -> str:
 
 
 def show_texts(texts: Mapping[str, str]) -> None:
-    """What was asked and expected on the left, and what was answered on the right."""
-    asked = {heading: texts[heading] for heading in (PROMPT, EXPECTED) if heading in texts}
-    sides = [side for side in (asked, {h: text for h, text in texts.items() if h not in asked}) if side]
+    """Side by side, so that none needs scrolling to: what was asked, what was answered, and what was expected."""
+    answered = [heading for heading in texts if heading not in (PROMPT, EXPECTED)]
+    sides = [side for side in ([PROMPT], answered, [EXPECTED]) if side and side[0] in texts]
     for place, side in zip(st.columns(len(sides) or 1), sides, strict=False):
-        for heading, text in side.items():
-            with place.container(gap="xxsmall"):
-                st.caption(plain(_heading(heading)))
-                with st.container(border=True, height=300 if len(text) > _LONG_TEXT else "content"):
-                    st.text(text or "(blank)", width="stretch")
+        with place:
+            for heading in side:
+                show_boxed(_heading(heading), texts[heading])

@@ -13,7 +13,8 @@ from proofboard.engine.runs.store import DATABASE, Run, delete_run, run_ids
 from proofboard.engine.stored import size_of
 from proofboard.engine.wording import count
 from proofboard.engine.workspace import Workspace
-from proofboard.ui.navigation import link, remember
+from proofboard.ui.navigation import link, link_to_flows, remember
+from proofboard.ui.paging import chosen_page
 from proofboard.ui.results.memory import forget_all
 from proofboard.ui.results.picker import run_title
 from proofboard.ui.text import plain
@@ -46,14 +47,13 @@ def runs_card(workspace: Workspace) -> None:
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.markdown(f"**{count(len(runs), 'run')}** · {decimal(sum(run.size for run in runs))}")
             if not runs:
-                link("flows", "Choose a flow to run", icon=":material/grid_view:")
+                link_to_flows()
                 return
             if st.toggle("Largest first"):
                 runs.sort(key=lambda run: -run.size)
-        lines, pages = st.container(gap="xsmall"), -(-len(runs) // _RUNS_ON_A_PAGE)
-        page = st.pagination(pages, width="stretch") if pages > 1 else 1
+        lines, page = st.container(gap="xsmall"), chosen_page(len(runs), _RUNS_ON_A_PAGE, width="stretch")
         with lines:
-            for run in runs[(page - 1) * _RUNS_ON_A_PAGE : page * _RUNS_ON_A_PAGE]:
+            for run in runs[page]:
                 _line(workspace, run)
 
 

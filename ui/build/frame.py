@@ -8,16 +8,16 @@ from proofboard.engine.flow.editor import FlowEditor
 from proofboard.engine.flow.edits import RenameFlow
 from proofboard.engine.flow.library import list_flows
 from proofboard.engine.workspace import Workspace
-from proofboard.ui.build.bound import bound
-from proofboard.ui.navigation import link, remember
-from proofboard.ui.text import show_info
+from proofboard.ui.build.bound import name_box
+from proofboard.ui.navigation import nothing_here, remember
+from proofboard.ui.text import plain
 
 
 class Frame:
     """Containers that fill the window, sized by static/app.css. All exist on every run, or the canvas would remount."""
 
     def __init__(self, *, panel_open: bool) -> None:
-        st.html(Path(__file__).parents[1] / "build" / "build.css")
+        st.html(Path(__file__).with_name("build.css"))
         page = st.container(key="build", gap=None)
         top = page.container(key="build-top", horizontal=True)
         self.name = top.container(key="build-name", width=310)
@@ -37,20 +37,15 @@ def requested_flow(workspace: Workspace) -> Path:
     paths = {path.stem: path for path in workspace.flows.glob("*.json")}
     if wanted is None or wanted not in paths:
         remember(flow=None)
-        st.title("Build")
-        show_info(f"There is no flow “{wanted}”. It may have been deleted." if wanted else "You have no flow yet.")
-        link("flows", "Open a flow, try a sample or start a new one", icon=":material/arrow_forward:")
+        title = f"There is no flow “{wanted}”" if wanted else "No flow yet"
+        advice = "It may have been deleted." if wanted else "Start from a sample, or make a new one."
+        nothing_here(plain(title), advice)
         st.stop()
     return paths[wanted]
 
 
 def flow_name(editor: FlowEditor) -> None:
-    with bound(editor.path, lambda: editor.flow.name, lambda name: editor.apply(RenameFlow(name))) as tied:
-        st.text_input(
-            "Flow name",
-            tied.first,
-            placeholder=editor.path.stem,
-            label_visibility="collapsed",
-            autocomplete="off",
-            **tied.options,
-        )
+    def rename(name: str) -> None:
+        editor.apply(RenameFlow(name))
+
+    name_box("Flow name", editor.path, lambda: editor.flow.name, rename, placeholder=editor.path.stem)
