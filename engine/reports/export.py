@@ -2,7 +2,7 @@
 
 import io
 import os
-import tempfile
+import secrets
 from pathlib import Path
 from typing import IO
 
@@ -31,16 +31,19 @@ def check_export_path(path: Path) -> None:
 def export(run: Run, path: Path, view: View | None = None, summary: bool = False) -> list[str]:
     """The format follows the ending. The file appears whole or not at all. Returns notes for the user."""
     check_export_path(path)
+    # Not in a temporary folder: on Windows the file would keep that folder's rights, and colleagues could not read it.
+    draft = path.with_name(f".exporting-{secrets.token_hex(8)}")
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".exporting-") as folder:
-            with (draft := Path(folder, "draft")).open("wb") as file:
-                notes = _write(run, file, path.suffix.lower(), view or View(), summary)
-            draft.replace(path)
+        with draft.open("xb") as file:
+            notes = _write(run, file, path.suffix.lower(), view or View(), summary)
+        draft.replace(path)
     except OSError as error:
         raise UserError(
             f"{path} could not be written ({error.strerror}). Close it if it is open in another program, "
             "free some space, or choose another place."
         ) from error
+    finally:
+        draft.unlink(missing_ok=True)
     return notes
 
 

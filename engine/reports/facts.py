@@ -17,9 +17,9 @@ def facts(run: Run, summary: Summary) -> list[str]:
         f"{summary.status.title()} {_TOOK.get(summary.status, 'for')} {duration(summary.seconds)}",
         count(cases, "case") + sample,
         count(summary.rows, "row"),
-        count(summary.calls, "call"),
-        f"{count(summary.reused, 'answer')} reused",
-        cost,
+        count(summary.calls, "call") + (" answered" if summary.errors else ""),
+        *([f"{count(summary.reused, 'answer')} reused"] if summary.reused else []),
+        *([] if summary.cost == 0 else [cost]),  # The user's own app has no price, which does not make it free.
     ]
 
 

@@ -7,8 +7,9 @@ from typing import IO
 
 from jinja2 import Environment, StrictUndefined
 
+from proofboard.engine.analysis.compare import Comparison
 from proofboard.engine.analysis.summary import EvaluatorSummary
-from proofboard.engine.analysis.wording import METHOD
+from proofboard.engine.analysis.wording import METHOD, subject
 from proofboard.engine.reports import examples, palette, summaries, table
 from proofboard.engine.reports.charts import catalog
 from proofboard.engine.reports.charts.catalog import Analysis, Wanted
@@ -32,7 +33,8 @@ class _Section:
     failures: list[examples.Example]
 
 
-def write_html(run: Run, file: IO[bytes]) -> None:
+def write_html(run: Run, file: IO[bytes], comparison: Comparison | None = None) -> None:
+    """A `comparison` of an earlier run with this one leads the report."""
     analysis = catalog.analyse(run)
     summary, applying = analysis.summary, catalog.charts_of(run, analysis)
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -41,6 +43,8 @@ def write_html(run: Run, file: IO[bytes]) -> None:
         title=run_name(run),
         summary=summary,
         facts=facts(run, summary),
+        comparison=comparison,
+        subject=subject,
         findings=analysis.leading_and_other_findings(),
         sections=[_section(run, analysis, name, applying) for name in analysis.scored],
         causes=table.error_causes(run)[:_MOST_CAUSES] if summary.errors else [],

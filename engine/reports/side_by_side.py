@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from proofboard.engine.analysis.groups import column_sql
+from proofboard.engine.flow.route import BETWEEN_TARGETS
 from proofboard.engine.runs.schema import StoredLayout
 from proofboard.engine.runs.store import Run
 
@@ -19,7 +20,7 @@ class SideBySide:
         for index, line in enumerate(layout.lines):
             slots = [layout.slots[slot] for slot in line]
             asked = tuple((slot.node, slot.label) for slot in slots if groups[slot.node] in ("source", "augmentor"))
-            target = " > ".join(slot.label for slot in slots if groups[slot.node] == "target")
+            target = BETWEEN_TARGETS.join(slot.label for slot in slots if groups[slot.node] == "target")
             target = target or next((slot.label for slot in slots if groups[slot.node] == "source"), "")
             repeats[asked, target] += 1
             self._sets.append(sets.setdefault((asked, repeats[asked, target]), {}))

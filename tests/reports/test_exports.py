@@ -11,10 +11,12 @@ import pytest
 from markdown_it import MarkdownIt
 from python_calamine import CalamineWorkbook
 
+from proofboard.engine.analysis.compare import compare_runs
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.errors import UserError
 from proofboard.engine.files.write import CUT_MARK
 from proofboard.engine.reports.export import export, export_bytes
+from proofboard.engine.reports.html_report import write_html
 from proofboard.engine.reports.view import View
 from tests.reports.runs import DOUBTED, HOSTILE, HOSTILE_NAME, hostile, intents, judged
 from tests.support.command import proofboard
@@ -127,6 +129,22 @@ def test_the_html_report_has_charts_examples_and_errors(run):
     assert sum(script.startswith('{"data"') for script in page.scripts) == page.tags.count("figure") > 4
 
 
+def test_a_report_with_a_comparison_leads_with_what_got_worse(answered):
+    before, after = answered(*["yes"] * 10), answered(*["no"] * 8, "yes", "yes")
+    write_html(after, file := io.BytesIO(), compare_runs(before, after))
+    texts = Document(file.getvalue().decode()).texts
+    lead = " ".join(texts[texts.index("Against the earlier run") : texts.index("Findings")])
+    assert "Right for said: worse. It went from 100% to 20%" in lead
+    assert "8 rows worse" in lead and "Cases: its data changed." in lead
+    assert "Against the earlier run" not in Document(content(after, ".html").decode()).texts
+
+
+def test_a_report_shows_no_template_and_no_cost_where_nothing_had_a_price(answered):
+    texts = rendered(content(answered("yes"), ".md")).texts
+    assert "Passes when the answer is what is expected" in texts
+    assert texts[1].endswith("1 case · 1 row · 0 calls")
+
+
 def test_a_contest_is_reported_in_wins_ties_and_losses(opened, provider):
     texts = "|".join(rendered(content(opened(judged(provider)), ".md")).texts)
     assert "Win rate|Likely range|Cases|Won|Tied|Lost|Errors|Unscored" in texts
@@ -201,4 +219,4 @@ def test_a_failed_export_says_why_and_leaves_the_old_file(run, tmp_path):
         export(run, folder / "rows.pdf")
     with pytest.raises(UserError, match="no folder"):
         export(run, folder / "missing" / "rows.csv")
-    assert [(file.name, file.read_text()) for file in folder.iterdir()] == [("rows.csv", "old")]
+    assert [(file.name, file.read_text(encoding="utf-8")) for file in folder.iterdir()] == [("rows.csv", "old")]
