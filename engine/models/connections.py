@@ -216,7 +216,8 @@ def _starting_connections() -> dict[str, Connection]:
 
 
 def _no_such(name: str, known: list[str]) -> str:
-    return f"There is no connection called “{name}”. Add it on the Connections page. {suggest(name, known)}".strip()
+    remedy = "Add it on the Connections page, or with proofboard connect."
+    return f"There is no connection called “{name}”. {remedy} {suggest(name, known)}".strip()
 
 
 def _read_entries(file: Path) -> dict[str, Any]:

@@ -162,7 +162,8 @@ class Gateway:
             if reply.cut_off:
                 raise UnfitReply(f"{request.model} was cut off by {_cap(request)}. Raise it in the node.", reply)
             if tries == TRIES_FOR_A_FIT_REPLY:
-                raise UnfitReply(f"{request.model} gave no usable reply in {tries} tries. {complaint}", reply)
+                message = f"gave no usable reply in {tries} tries. Retry it, or choose a more capable model."
+                raise UnfitReply(f"{request.model} {message} It was told: {complaint}", reply)
             correction: list[Message] = [
                 {"role": "assistant", "content": reply.text.strip() or "(no reply)"},
                 {"role": "user", "content": f"That reply cannot be used. {complaint}\nReply again, in full."},

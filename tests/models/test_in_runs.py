@@ -1,8 +1,11 @@
 """What the cache and a provider's refusals come to in a whole run."""
 
+import asyncio
+
 import pytest
 
-from tests.support.flows import cases, chain, graph, node, rows_of, run_flow
+from proofboard.engine import load
+from tests.support.flows import cases, chain, graph, node, rows_of, run_flow, save
 from tests.support.provider import Say, error, prompt_of
 
 QUESTIONS = [f"Question {number}" for number in range(8)]
@@ -20,6 +23,12 @@ def test_three_identical_judges_each_ask_and_share_the_connections_limit(workspa
     provider.latency = 0.01
     assert [run_flow(workspace, three_judges()).summary()["calls"] for _ in range(2)] == [4 * len(QUESTIONS), 0]
     assert provider.max_in_flight == 2
+
+
+def test_a_run_from_async_code_keeps_to_its_options(workspace, provider):
+    flow = load(save(workspace, chain(cases(*QUESTIONS), BOT)))
+    summaries = [asyncio.run(flow.run_async(limit=3, use_cache=False)).summary() for _ in range(2)]
+    assert [(summary["status"], summary["calls"]) for summary in summaries] == [("finished", 3)] * 2
 
 
 @pytest.mark.parametrize(
