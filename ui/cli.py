@@ -198,3 +198,8 @@ def main() -> None:
     except UserError as error:
         say(*map(str, error.args))
         sys.exit(Exit.WRONG_INPUT)
+    except OSError as error:
+        if not error.filename:
+            raise
+        say(f"{error.filename} cannot be used ({error.strerror}). Check it, or set PROOFBOARD_HOME to another folder.")
+        sys.exit(Exit.WRONG_INPUT)

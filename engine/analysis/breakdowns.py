@@ -109,12 +109,13 @@ class Cost:
 
 def costs(run: Run, summary: Summary, evaluator: str) -> list[Cost]:
     """One for each target that made calls."""
-    name = evaluator_named(run, evaluator).name
-    groups, meters = groups_of(run, name), [_meter_sql(run, meter) for meter in ("seconds", "tokens", "price")]
+    node = evaluator_named(run, evaluator)
+    groups, upstream = groups_of(run, node.name), run.flow.upstream([node.id])
+    meters = [_meter_sql(run, meter, upstream) for meter in ("seconds", "tokens", "price")]
     source = f"scores JOIN rows ON rows.id = row WHERE grp IN {ids_sql(groups)}"
     group_ids, units, *readings = read_integers(run, ["grp", "unit", *meters], source)
     found = []
-    for target, figure in summary.evaluators[name].targets.items():
+    for target, figure in summary.evaluators[node.name].targets.items():
         own = np.isin(group_ids, [group.id for group in groups if group.target == target])
         means = [
             _mean_over_cases(units[known], values[known]) for values in readings for known in [own & (values >= 0)]
@@ -124,9 +125,9 @@ def costs(run: Run, summary: Summary, evaluator: str) -> list[Cost]:
     return found
 
 
-def _meter_sql(run: Run, meter: str) -> str:
-    """The sum over a row's targets, as a whole number. It is -1 where none of them has a reading."""
-    targets = [node for node in run.layout.nodes if node.group == "target" and meter in node.columns]
+def _meter_sql(run: Run, meter: str, among: set[str]) -> str:
+    """The sum over these of a row's targets, as a whole number. It is -1 where none of them has a reading."""
+    targets = [n for n in run.layout.nodes if n.group == "target" and n.id in among and meter in n.columns]
     if not (columns := [column_sql(run, f"{node.name}.{meter}") for node in targets]):
         return "-1"
     total = " + ".join(f"ifnull({column}, 0)" for column in columns)

@@ -9,7 +9,7 @@ from proofboard.engine.analysis.figures import Figure
 from proofboard.engine.analysis.paired import Gap
 from proofboard.engine.analysis.selection import Selection
 from proofboard.engine.analysis.stability import Stability
-from proofboard.engine.analysis.summary import CUT_OFF, EvaluatorSummary, Summary, summarize
+from proofboard.engine.analysis.summary import EvaluatorSummary, Summary, summarize
 from proofboard.engine.analysis.wording import (
     ERRORS_MATTER,
     apart,
@@ -21,6 +21,7 @@ from proofboard.engine.analysis.wording import (
     with_interval,
 )
 from proofboard.engine.flow.route import ORIGINAL
+from proofboard.engine.nodes.base import CUT_OFF
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count, percent
 
@@ -76,7 +77,7 @@ def _about_the_run(summary: Summary) -> Iterator[Finding]:
     if summary.errors:
         text = (
             f"{summary.errors:,} of {count(summary.rows, 'row')} ended in an error. An error counts as neither a pass "
-            "nor a fail; resuming the run tries it again."
+            "nor a fail; retrying the errors may settle it."
         )
         yield Finding(text, "errors", Selection(outcome="error"))
 

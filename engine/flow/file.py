@@ -32,8 +32,8 @@ def parse_flow(content: bytes, file_name: str) -> Flow:
     document = _read_json(content, file_name)
     if not isinstance(document, dict) or "nodes" not in document:
         raise UserError(f"{file_name} is not a flow: it has no “nodes”. Choose a flow saved by Proofboard.")
-    if isinstance(version := document.get("format"), int | float) and version > FORMAT:
-        refuse_newer(file_name, int(version), FORMAT)
+    if isinstance(version := document.get("format"), int):
+        refuse_newer(file_name, version, FORMAT)
     try:
         flow = Flow.model_validate(document)
     except ValidationError as error:

@@ -42,7 +42,7 @@ _ENGLISH_STATEMENT = re.compile(
 _REFERS_BACK = re.compile(r"(?:yes|no|nothing|it|its|that|this|there|they|he|she|we|our|you|your)\b")
 _COMPLAINS = re.compile(
     r"\b(?:ridiculous|unacceptable|outrageous|unbelievable|absurd|terrible|awful|useless|pathetic|a joke|fed up|damn"
-    r"|hurry|asap|or else|right now|immediately)\b|\bnow!"
+    r"|hurry|asap|or else)\b|\bnow!"
 )
 _STEM = re.compile(r"\b\w{4}")
 _STILL_ASKS = re.compile(

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from proofboard.engine import load
 from tests.nodes.scoring import answered, column, sent_to, table
 from tests.support.command import json_of
 from tests.support.flows import cases, chain, node, problems_of, rows_of, run_flow, save
@@ -136,6 +137,12 @@ def test_a_filter_finds_a_score_as_it_is_shown(workspace, provider):
     assert column(
         workspace, "F.kept", answered("x"), judge, node("F", "filter", value="{{score}}", compared_with=4)
     ) == ["yes"]
+
+
+def test_a_filter_says_when_a_column_of_the_data_hides_the_outcome(workspace):
+    flow = chain(answered({"said": "a", "expected": "a", "Outcome": "won"}), node("C", "equals"), node("F", "filter"))
+    [warning] = load(save(workspace, flow), home=workspace.home).plan().warnings
+    assert "{{C.outcome}}" in warning.message
 
 
 def test_only_failures_go_on_and_every_score_still_counts(workspace, provider):

@@ -1,4 +1,3 @@
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 from proofboard.engine import load
@@ -7,6 +6,7 @@ from proofboard.engine.runs.latest import latest_run, start_once
 from proofboard.engine.runs.outputs import outputs_of
 from proofboard.engine.runs.schema import Options
 from proofboard.engine.runs.store import run_ids
+from tests.support.command import wait_until
 from tests.support.flows import cases, chain, node, run_flow, save
 from tests.support.provider import error, prompt_of
 
@@ -48,8 +48,7 @@ def test_starting_from_several_tabs_at_once_gives_one_run(workspace, provider):
     with ThreadPoolExecutor(4) as pool:
         started = pool.map(lambda _: start_once(workspace, path, lambda: create_run(plan, path, Options())), range(4))
     assert list(set(started)) == run_ids(workspace)
-    while latest_run(workspace, path, plan).running:
-        time.sleep(0.05)
+    wait_until(lambda: not latest_run(workspace, path, plan).running)
     assert len(provider.requests) == 1
 
 

@@ -1,5 +1,6 @@
 """How rows are made, stacked, merged and named."""
 
+import asyncio
 import hashlib
 import random
 from collections import Counter
@@ -7,8 +8,10 @@ from collections import Counter
 import pytest
 
 from proofboard.engine import load
+from proofboard.engine.analysis.breakdowns import costs
 from proofboard.engine.analysis.review.review import sample_of
 from proofboard.engine.analysis.selection import Selection
+from proofboard.engine.analysis.summary import summarize
 from tests.support.flows import cases, chain, graph, node, rows_of, run_flow, save, without_meters
 from tests.support.provider import error, prompt_of
 
@@ -119,12 +122,17 @@ def test_moving_or_renaming_a_node_or_editing_a_later_one_makes_no_call(workspac
 
 
 def test_a_slow_cell_holds_up_neither_other_cases_nor_its_own_case(workspace, provider):
-    provider.latency = lambda body: 1.0 if body["model"] == "a" and "number 0" in str(body) else 0
-    provider.reply = lambda body: hashlib.sha256(str(body).encode()).hexdigest()
+    async def reply(body):
+        async with asyncio.timeout(30):
+            while body["model"] == "a" and "number 0" in str(body) and len(provider.requests) < 39:
+                await asyncio.sleep(0.01)
+        return hashlib.sha256(str(body).encode()).hexdigest()
+
+    provider.reply = reply
     after = node("After", "prompt", model="mock/after", template="{{prompt}} {{response}}")
     run_flow(workspace, chain(TEN, TWO_BOTS, after))
     asked = [str(request) for request in provider.requests if request["model"] == "after"]
-    assert [place for place, body in enumerate(asked) if "number 0" in body] in ([n, 19] for n in range(10))
+    assert len(provider.requests) == 40 and "number 0" in asked[-1]
 
 
 def answered_first(*prompts):
@@ -162,3 +170,12 @@ def test_checks_with_texts_of_their_own_need_no_expected_column(workspace, provi
     checks = [node(text, "equals", expected=text) for text in ("Yes", "No")]
     [row] = rows_of(run_flow(workspace, graph([cases("Hi"), BOT, *checks], "Cases > Bot > Yes", "Bot > No")))
     assert (row["expected"], row["Yes.outcome"], row["No.outcome"]) == (None, "fail", "fail")
+
+
+def test_the_cost_of_a_verdict_leaves_out_the_targets_after_it(workspace, provider):
+    provider.reply = lambda body: "word " * (500 if body["model"] == "later" else 1)
+    results = run_flow(workspace, chain(TEN, BOT, CHECKS[0], node("Later", "chat_model", models=["mock/later"])))
+    tokens = [row["Bot.tokens"] for row in rows_of(results)]
+    with results.open() as run:
+        [cost] = costs(run, summarize(run), "Equals")
+    assert cost.tokens.value == pytest.approx(sum(tokens) / len(tokens))

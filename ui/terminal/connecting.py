@@ -16,5 +16,5 @@ def save_connection(name: str, changes: dict[str, Any], price: tuple[str, float,
         model = price[0].removeprefix(f"{connection.name}/")
         connection = replace(connection, prices=connection.prices | {model: price[1:]})
     saved = connections.save(connection)
-    usage = "Use it in an http_app node." if saved.kind == "app" else f"Its models are named {saved.name}/model-name."
+    usage = "Use it in a “My app” node." if saved.kind == "app" else f"Its models are named {saved.name}/model-name."
     say(f"Saved “{saved.name}” at {saved.shown_url}. {usage}", *filter(None, [connections.problem(saved)]))

@@ -46,7 +46,9 @@ class _Lines:
 def _describe(progress: Progress) -> tuple[float, str]:
     if progress.waiting_for:
         return progress.waiting_share or progress.share_done, progress.waiting_for
-    parts = [count(progress.calls, "call"), f"{progress.reused:,} reused", count(progress.errors, "error")]
+    parts = [count(progress.calls, "call"), f"{progress.reused:,} reused"]
+    if progress.errors:  # One failed call leaves an error in every cell after it, so this is no count of rows.
+        parts.append(f"{count(progress.errors, 'cell')} with an error")
     if progress.seconds_left is not None:
         parts.append(f"about {duration(progress.seconds_left)} left")
     return 1 if progress.status == "finished" else progress.share_done, ", ".join(parts)

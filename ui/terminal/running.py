@@ -52,7 +52,8 @@ def finish(results: Results, gates: Gates = NO_GATES, *, out: Path | None, as_js
         interrupted = False
     with results.open() as run:
         summary = summarize(run)
-        missed, errors = gates.missed(run, summary), run.first_errors() if summary.errors else []
+        missed = gates.missed(run, summary)
+        errors = "\n".join(f"Error in {error}" for error in run.first_errors()) if summary.errors else ""
     if as_json:
         show_json(summary.as_json())
     else:
@@ -62,10 +63,7 @@ def finish(results: Results, gates: Gates = NO_GATES, *, out: Path | None, as_js
     say(*(f"Gate missed. {gate}" for gate in missed))
     if summary.status == "finished" and not summary.errors:
         return Exit.GATE_MISSED if missed else Exit.FINISHED
-    say(
-        summary.reason or "\n".join(f"Error in {error}" for error in errors),
-        f"To go on: proofboard resume {results.id}",
-    )
+    say(summary.reason or errors, f"To go on: proofboard resume {results.id}")
     if interrupted:
         raise SystemExit(Exit.UNFINISHED)
     return Exit.UNFINISHED

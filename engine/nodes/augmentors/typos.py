@@ -18,6 +18,7 @@ _NEIGHBOURS = {
     for place, key in enumerate(keys)
 }
 _STRAY_SYMBOLS = ";[]#'="
+_MOST_PLACES = 50_000  # Drawing from more would take quadratic time where nearly all are numbers.
 _PIECES = re.compile(r"[!-~]++ ?|[^!-~\s\d]++ ?|.", re.DOTALL)
 _FACT = re.compile(r"[\d@/_]|\w\.\w")
 
@@ -51,7 +52,7 @@ class Typos(ChangesPrompt):
     async def change(self, row: Row, prompt: str) -> Fields:
         random, pieces = row.random(self.seed), _PIECES.findall(prompt)
         kinds: list[str] = [*self.kinds] if row.choice.value == "mixed" else [row.choice.value.replace(" ", "_")]
-        places = list(range(len(pieces)))
+        places = list(range(min(len(pieces), _MOST_PLACES)))
         changes: list[str] = []
         while places and len(changes) < self.count:
             place = places.pop(random.randrange(len(places)))

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from proofboard.engine.errors import CellError
 from proofboard.engine.flow.placed import PlacedNode
-from proofboard.engine.names import find_name
+from proofboard.engine.names import fold
 from proofboard.engine.nodes.evaluator import NO_ANSWER, NOTHING_EXPECTED, AnswerEvaluator, Verdict
 from proofboard.engine.nodes.matching import comparable, translation_warnings
 from proofboard.engine.nodes.numerals import numbers_in
@@ -79,11 +79,13 @@ class Fields(AnswerEvaluator):
         """One text for each field: what is wrong with it, or blank."""
         if isinstance(expected, dict) and expected:
             fields = given if isinstance(given, dict) else {}
-            names = {name: find_name(name, fields) for name in expected}
+            by_fold = {fold(name): name for name in reversed(fields)}
+            names = {name: name if name in fields else by_fold.get(fold(name)) for name in expected}
             for name, found in names.items():
                 yield from self._compare(_MISSING if found is None else fields[found], expected[name], f"{path}.{name}")
+            used = set(names.values())
             for name in () if self.allow_extra else fields:
-                if name not in names.values():
+                if name not in used:
                     yield f"{f'{path}.{name}'[1:]} is not expected."
         elif given is _MISSING:
             yield "" if expected in (None, "") else f"{path[1:]} is missing."

@@ -5,6 +5,7 @@ from typing import Literal
 from proofboard.engine.errors import CellError
 from proofboard.engine.flow.placed import PlacedNode
 from proofboard.engine.flow.template import variables
+from proofboard.engine.names import find_name
 from proofboard.engine.nodes.base import KEPT, Fields, Step
 from proofboard.engine.nodes.matching import comparable, has_words, normalise
 from proofboard.engine.nodes.numerals import numbers_in
@@ -60,6 +61,12 @@ class Filter(Step):
             yield "“Keep rows where” names no column, so all rows would fare alike. Insert one, such as {{outcome}}."
         if self.rule.startswith("is_at") and not variables(self.compared_with) and not numbers_in(self.compared_with):
             yield f"“{shorten(self.compared_with)}” is not a number. Write it in digits, or choose another rule."
+
+    def warnings(self, placed: PlacedNode) -> Iterator[str]:
+        evaluators = [node.name for node in placed.ancestors if node.node.group == "evaluator"]
+        in_data = any(node.shape and find_name("outcome", node.columns) for node in placed.ancestors)
+        if evaluators and in_data and find_name("outcome", variables(self.value)):
+            yield f"{{{{outcome}}}} is the data's column here. For a verdict, write {{{{{evaluators[-1]}.outcome}}}}."
 
     async def run(self, row: Row) -> Fields:
         value, other = _filled(row, self.value), _filled(row, self.compared_with) if self.rule in _COMPARING else ""
