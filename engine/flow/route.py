@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from proofboard.engine.errors import UserError
 from proofboard.engine.names import find_name, fold
 from proofboard.engine.nodes.base import ANSWER, EXPECTED, EXTRACTED, FIRST_PROMPT, PROMPT, RESPONSE, WRITTEN
-from proofboard.engine.nodes.cell import Cell
+from proofboard.engine.nodes.cell import Cell, State
 
 if TYPE_CHECKING:
     from proofboard.engine.flow.slots import Slot
@@ -34,6 +34,11 @@ class Route:
 
     def merged(self, other: "Route") -> "Route":
         return Route(self.makers, self.slots | other.slots, tuple(dict.fromkeys(self.ends + other.ends)))
+
+    def as_taken(self, cells: Sequence[Cell]) -> "Route":
+        """Without the wires on which a filter stopped this row before they merged."""
+        slots = {node: slot for node, slot in self.slots.items() if cells[slot.index].state is not State.ABSENT}
+        return Route(self.makers, slots, self.ends)
 
     @cached_property
     def source(self) -> str:

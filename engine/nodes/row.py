@@ -77,7 +77,11 @@ class Row:
 
     def value(self, name: str) -> Any:
         """A column or a role, named as in a template; None where this row has none."""
-        if (found := self._slot.route.find(name)) is None:
+        found = self._slot.route.find(name)
+        if found and (cell := self._cells[found[0].index]).state is State.ABSENT:
+            self.retry |= cell.retry
+            found = self._slot.route.as_taken(self._cells).find(name)
+        if found is None:
             return None
         slot, column = found
         cell = self._cells[slot.index]

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from typing import cast
 
-from proofboard.engine.errors import CellError, Halt
+from proofboard.engine.errors import CellError, Halt, UserError
 from proofboard.engine.flow.slots import Slot
 from proofboard.engine.nodes.base import Fields
 from proofboard.engine.nodes.calling import read_meters
@@ -80,7 +80,7 @@ def _error_fields(slot: Slot, error: Exception, rows: Iterable[Row]) -> Fields:
             fields["reason"] = f"The reply that could not be used: {shorten(unfit[-1].text, _SHOWN_OF_REPLY)}"
     if isinstance(error, UpstreamError):
         return fields | {"error": f"Not done, because of an error in {error}", "cause": str(error)}
-    if isinstance(error, CellError):
+    if isinstance(error, CellError | UserError):
         return fields | {"error": str(error)}
     logging.getLogger(__name__).debug("A node failed", exc_info=error)
     message = f"The node failed unexpectedly ({type(error).__name__}: {error}). Please report this to its makers."

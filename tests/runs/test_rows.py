@@ -179,3 +179,11 @@ def test_the_cost_of_a_verdict_leaves_out_the_targets_after_it(workspace, provid
     with results.open() as run:
         [cost] = costs(run, summarize(run), "Equals")
     assert cost.tokens.value == pytest.approx(sum(tokens) / len(tokens))
+
+
+def test_a_row_that_went_round_an_extract_has_its_response_scored(workspace):
+    data = cases(*({"prompt": "Hi", "said": said} for said in ("Answer: 7", "7")), response_column="said")
+    long = node("Long", "filter", value="{{response}}", rule="contains", compared_with="Answer")
+    nodes = [data, long, node("Cut", "extract", after="Answer:"), node("Check", "equals", expected="7")]
+    rows = rows_of(run_flow(workspace, graph(nodes, "Cases > Long > Cut > Check", "Cases > Check")))
+    assert [row["Check.outcome"] for row in rows] == ["pass", "pass"]
