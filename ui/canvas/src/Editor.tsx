@@ -1,4 +1,12 @@
-import { Background, MiniMap, type OnConnectEnd, ReactFlow, SelectionMode, useReactFlow } from "@xyflow/react";
+import {
+  Background,
+  MiniMap,
+  type OnConnectEnd,
+  ReactFlow,
+  SelectionMode,
+  useReactFlow,
+  useViewportStore,
+} from "@xyflow/react";
 import { type DragEvent, type ReactNode, useCallback, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 
@@ -20,6 +28,7 @@ const EDGE_TYPES = { wire: Wire };
 const MULTI_SELECT_KEYS = ["Shift", "Control", "Meta"];
 const POINTER_IN_CARD = { x: 92, y: 24 };
 const MAP_FROM_NODES = 12;
+const LEGIBLE_FROM_ZOOM = 0.25;
 const MAP_SIZE = { width: 150, height: 96 };
 const CARD = ".react-flow__node-card";
 
@@ -88,6 +97,7 @@ function Graph({ children }: { children: ReactNode }) {
   const edges = useStore(board, (state) => state.edges);
   const [start] = useState({ viewport: board.place.viewport, fit: !board.place.viewport && nodes.length > 0 });
   const replacing = useRef<Ends>(undefined);
+  const far = useViewportStore(({ transform: [, , zoom] }) => zoom < LEGIBLE_FROM_ZOOM);
 
   // A wire may be let go anywhere on a node, not only on its handle.
   const finishWire: OnConnectEnd = useCallback(
@@ -106,6 +116,7 @@ function Graph({ children }: { children: ReactNode }) {
 
   return (
     <ReactFlow<BoardNode, WireEdge>
+      className={far ? "pb-far" : undefined}
       nodes={nodes}
       edges={edges}
       nodeTypes={NODE_TYPES}
