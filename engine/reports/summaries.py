@@ -11,8 +11,6 @@ from proofboard.engine.analysis.findings import findings
 from proofboard.engine.analysis.summary import EvaluatorSummary, Summary, summarize
 from proofboard.engine.analysis.wording import METHOD
 from proofboard.engine.files.write import Rows
-from proofboard.engine.flow.template import fill
-from proofboard.engine.names import fold
 from proofboard.engine.reports.facts import facts, run_name
 from proofboard.engine.reports.table import stream
 from proofboard.engine.reports.view import View
@@ -20,7 +18,6 @@ from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import percent
 
 ALL_VARIANTS = "all variants"
-_ROLES = {"prompt": "the prompt", "response": "the response", "expected": "what is expected"}
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|$&~#!@]|:(?=\S)")
 
 
@@ -49,11 +46,6 @@ def sheets(run: Run) -> dict[str, tuple[Sequence[str], Rows]]:
     return {"Summary": rates_table(summary), "Findings": (["Findings"], sentences)}
 
 
-def pass_rule(evaluator: EvaluatorSummary) -> str:
-    """For a reader who has never seen a template."""
-    return "Passes when " + fill(evaluator.node.pass_rule, lambda name: _ROLES.get(fold(name), f"its “{name}”"))
-
-
 def rate_headings(evaluator: EvaluatorSummary) -> list[str]:
     if evaluator.node.contest:
         return ["Win rate", "Likely range", "Cases", "Won", "Tied", "Lost", "Errors", "Unscored"]
@@ -76,7 +68,7 @@ def write_markdown(run: Run, file: IO[bytes]) -> None:
     lines += ["", "## Findings", "", *(f"- {_inert(finding.text)}" for finding in findings(run, summary))]
     for name, evaluator in summary.evaluators.items():
         headings = rate_headings(evaluator)
-        lines += ["", f"## {_inert(name)}", "", _inert(pass_rule(evaluator)), ""]
+        lines += ["", f"## {_inert(name)}", "", _inert(evaluator.node.passes_when), ""]
         lines += [_table_line("Target", "Variant", *headings), "|---|---|" + "--:|" * len(headings)]
         for figure in figures_of(evaluator):
             rows = figure.selection

@@ -9,10 +9,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from proofboard.engine.flow.template import fill
+from proofboard.engine.names import fold
 from proofboard.engine.nodes.base import Group, Shape
 
 FORMAT = 1
 MAIN_COLUMNS = ("case", "variant", "target", "prompt", "response", "expected")
+_ROLES = {"prompt": "the prompt", "response": "the response", "expected": "what is expected"}
 
 # Each of `meta`'s values is the JSON of a model below, or of the flow.
 # `cases.unit` is what statistics count: it equals `n`, except where two sources hold the same case.
@@ -75,6 +78,11 @@ class StoredNode(Stored):
     pass_rule: str = ""
     score_range: tuple[float, float] = (0, 1)
     contest: bool = False
+
+    @property
+    def passes_when(self) -> str:
+        """The pass rule, for a reader who has never seen a template."""
+        return "Passes when " + fill(self.pass_rule, lambda name: _ROLES.get(fold(name), f"its “{name}”"))
 
 
 class StoredSlot(Stored):

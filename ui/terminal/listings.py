@@ -4,15 +4,15 @@ from proofboard.engine.analysis.figures import Figure
 from proofboard.engine.analysis.summary import Summary, summarize
 from proofboard.engine.analysis.wording import counts_of, with_interval
 from proofboard.engine.nodes.registry import node_types
-from proofboard.engine.runs.store import each_run
-from proofboard.engine.wording import count, money
+from proofboard.engine.reports.facts import facts
+from proofboard.engine.runs.store import Run, each_run
+from proofboard.engine.wording import count
 from proofboard.engine.workspace import Workspace
 from proofboard.ui.terminal.output import in_columns, say, show, show_json
 
 
-def show_summary(summary: Summary) -> None:
-    totals = [count(summary.rows, "row"), count(summary.calls, "call"), f"{summary.reused:,} reused"]
-    show(f"{summary.flow}: run {summary.run} {_status(summary)}.", f"{', '.join(totals)}, cost {money(summary.cost)}.")
+def show_summary(run: Run, summary: Summary) -> None:
+    show(f"{summary.flow}: run {summary.run} {_status(summary)}.", f"{', '.join(facts(run, summary))}.")
     show(*(f"{node} left out {count(rows, 'row')}." for node, rows in summary.left_out.items()))
     for name, evaluator in summary.evaluators.items():
         lines = []
@@ -20,7 +20,7 @@ def show_summary(summary: Summary) -> None:
             variants = [figure for figure in evaluator.groups if figure.selection.target == target]
             lines.append(_line(target or "all rows", whole))
             lines += [_line(f"- {figure.selection.variant}", figure) for figure in variants if len(variants) > 1]
-        show("", f"{name} (passes when {evaluator.node.pass_rule})", *in_columns(lines, indent="  "))
+        show("", f"{name}. {evaluator.node.passes_when}.", *in_columns(lines, indent="  "))
 
 
 def list_runs(as_json: bool) -> None:
