@@ -14,9 +14,7 @@ heading = st.container(horizontal=True, vertical_alignment="bottom")
 with heading.container(width=440):
     run_id = pick_run(workspace)
 if run_id is None:
-    nothing_here(
-        "Nothing to review yet", "Run a flow with an evaluator, then check its verdicts against your own."
-    )
+    nothing_here("Nothing to review yet", "Run a flow with an evaluator, then check its verdicts against your own.")
     st.stop()
 
 with open_run(workspace, run_id) as run:

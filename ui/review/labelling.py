@@ -38,9 +38,7 @@ def label_the_sample(review: Review) -> None:
             if done < possible:
                 st.caption("You may stop here. More labels make the figures surer.")
         else:
-            st.caption(
-                "Can the evaluator be trusted? Label 30 random rows, with its verdicts hidden, to find out."
-            )
+            st.caption("Can the evaluator be trusted? Label 30 random rows, with its verdicts hidden, to find out.")
     item = next((item for item in sample if item.key not in labels), None)
     if item is None:
         st.success(f"You have been through the whole sample of {count(len(keys), 'row')}.", icon=":material/check:")
