@@ -115,6 +115,8 @@ def test_a_large_run_asks_first_and_keeps_to_its_sample_and_its_budget(page, wor
 
     for side in ("Tokens in", "Tokens out"):
         dialog.get_by_role("spinbutton", name=side).fill("2000")
+        page.keyboard.press("Enter")
+        expect(dialog).not_to_contain_text("A budget cannot be kept")
     button(page, "Start the run").click()
     expect(page.get_by_text("The budget of $0.1 is used up")).to_be_visible()
     assert 0 < len(provider.requests) < 20
@@ -126,6 +128,16 @@ def test_a_large_run_asks_first_and_keeps_to_its_sample_and_its_budget(page, wor
     assert len(provider.requests) == 20
     with open_run(workspace, "latest") as run:
         assert run.options.budget == 50
+
+
+def test_a_run_of_only_errors_counts_rows_and_shows_the_cause(page, workspace, provider):
+    provider.script = [error(400), error(400)]
+    save(workspace, chain(parcels(2), BOT, node("Check", "contains", expected="parcel")))
+    Canvas(page).open("flow")
+    button(page, "Run").click()
+    expect(page.locator(".st-key-run-bar")).to_contain_text("2 rows with an error")
+    button(page, "See results").click()
+    expect(page.locator(".st-key-causes")).to_contain_text("HTTP 400")
 
 
 def test_a_node_is_tried_then_shows_its_outputs_and_is_run_again(page, workspace, provider):
