@@ -74,7 +74,7 @@ def resume_button(run_id: str, place: str = "bar") -> None:
 def spending(progress: Progress) -> str:
     if progress.price_unknown:
         return f"{money(progress.spent)} spent, plus calls of unknown price" if progress.spent else "cost unknown"
-    return f"{money(progress.spent)} spent" if progress.spent else "no cost"
+    return f"{money(progress.spent)} spent" if progress.spent else "nothing spent on models"
 
 
 def _open(run_id: str) -> Run:

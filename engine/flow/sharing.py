@@ -16,8 +16,7 @@ from proofboard.engine.models.connections import Connections
 from proofboard.engine.models.redaction import redactor
 from proofboard.engine.nodes.base import Place
 from proofboard.engine.nodes.registry import node_type
-from proofboard.engine.nodes.settings import settings_of
-from proofboard.engine.nodes.sources.dataset import Dataset
+from proofboard.engine.nodes.sources.dataset import DATA_SETTINGS, Dataset
 from proofboard.engine.workspace import Workspace
 
 _TOO_LARGE = (
@@ -94,8 +93,7 @@ def _datasets(flow: Flow, having: str) -> list[NodeSpec]:
 
 def _give_data(spec: NodeSpec, data: dict[str, Any]) -> None:
     """What said how to read the old data goes with it."""
-    of_data = {name for name, declared in settings_of(Dataset).items() if declared.widget == "data"}
-    spec.settings = {name: value for name, value in spec.settings.items() if name not in of_data} | data
+    spec.settings = {name: value for name, value in spec.settings.items() if name not in DATA_SETTINGS} | data
 
 
 def _all_rows(table: Table) -> list[dict[str, str]]:

@@ -54,7 +54,6 @@ FLOWS = {
 def test_large_flows_are_refused_or_planned_within_the_caps(workspace, provider):
     for name, (flow, _) in FLOWS.items():
         save(workspace, flow, name)
-    done = subprocess.run([sys.executable, "-c", CAPPED_PLANNER, workspace.flows], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    said = dict(map(json.loads, done.stdout.splitlines()))
+    printed = subprocess.check_output([sys.executable, "-c", CAPPED_PLANNER, workspace.flows], text=True)
+    said = dict(map(json.loads, printed.splitlines()))
     assert {name: said[name][:200] for name, (_, words) in FLOWS.items() if words not in said[name]} == {}

@@ -9,8 +9,7 @@ import streamlit as st
 
 from proofboard.engine.errors import UserError
 from proofboard.engine.nodes.base import Place
-from proofboard.engine.nodes.settings import settings_of
-from proofboard.engine.nodes.sources.dataset import Dataset
+from proofboard.engine.nodes.sources.dataset import DATA_SETTINGS, Dataset
 
 
 @dataclass
@@ -25,8 +24,7 @@ class Editing:
 
     def use(self, **data: Any) -> None:
         """Other data, to which the corrections made so far do not apply."""
-        own = [name for name, declared in settings_of(Dataset).items() if declared.widget == "data"]
-        self.change(**dict.fromkeys(own) | data)
+        self.change(**dict.fromkeys(DATA_SETTINGS) | data)
 
     def change(self, **changes: Any) -> None:
         """None puts a setting back to its default."""

@@ -44,7 +44,7 @@ def chart_card(run: Run, analysis: Analysis) -> Wanted:
         show_warning(error)
         return wanted
     about = analysis.summary.evaluators.values() if kind == "outcomes" else [analysis.summary.evaluators[name]]
-    rules = plain("\n".join(f"{one.name} passes when {one.node.pass_rule}" for one in about))
+    rules = plain("\n".join(f"{one.name}. {one.node.passes_when}." for one in about))
     if chart is None:
         st.caption("There is nothing to draw. Outcomes shows what was scored.")
         return wanted

@@ -58,7 +58,7 @@ def _verdict(step: Step) -> None:
         st.badge(step.outcome or "unscored", icon=icon, color=colour, width=90)
         st.markdown(
             f"**{plain(step.node.name)}**" + (f" · {score:g}" if graded else ""),
-            help=plain(f"Passes when {step.node.pass_rule}"),
+            help=plain(step.node.passes_when),
             width=230,
         )
         st.text(step.cell.error or fields.get("reason") or "", width="stretch")

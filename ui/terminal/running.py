@@ -54,10 +54,10 @@ def finish(results: Results, gates: Gates = NO_GATES, *, out: Path | None, as_js
         summary = summarize(run)
         missed = gates.missed(run, summary)
         errors = "\n".join(f"Error in {error}" for error in run.first_errors()) if summary.errors else ""
-    if as_json:
-        show_json(summary.as_json())
-    else:
-        show_summary(summary)
+        if as_json:
+            show_json(summary.as_json())
+        else:
+            show_summary(run, summary)
     if out:
         say(*results.export(out), f"Wrote {out}.")
     say(*(f"Gate missed. {gate}" for gate in missed))

@@ -162,3 +162,7 @@ class Dataset(Source):
             return likely_columns(free, EXPECTED_NAMES)
         lone = free if len(columns) == 1 and not likely_columns(free, EXPECTED_NAMES) else []
         return likely_columns(free, PROMPT_NAMES) or lone
+
+
+DATA_SETTINGS = [name for name, declared in settings_of(Dataset).items() if declared.widget == "data"]
+"""Its data and the corrections to how that is read, which are replaced together."""

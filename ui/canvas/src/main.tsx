@@ -7,6 +7,7 @@ import { Editor } from "./Editor";
 import type { Message, View } from "./protocol";
 import frameStyles from "./styles/frame.css";
 import graphStyles from "./styles/graph.css";
+import paletteStyles from "./styles/palette.css";
 import { saveAsTyped } from "./typing";
 
 export { showProgress } from "./progress";
@@ -23,7 +24,7 @@ function mount(parent: ShadowRoot, board: Board) {
   const root = createRoot(container);
   root.render(
     <BoardContext value={board}>
-      <style>{flowStyles + frameStyles + graphStyles}</style>
+      <style>{flowStyles + frameStyles + paletteStyles + graphStyles}</style>
       <ReactFlowProvider>
         <Editor />
       </ReactFlowProvider>
