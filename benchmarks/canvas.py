@@ -44,7 +44,7 @@ WATCH_FRAMES = """() => {
 }"""
 
 
-def flow_of(size: int) -> dict[str, object]:
+def flow_of(size: int) -> object:
     """A dataset and a target, followed by chains of ten evaluators."""
     checks = [node(f"Check {number}", "contains", expected="yes") for number in range(size - 2)]
     names = [check["id"] for check in checks]

@@ -56,7 +56,7 @@ class Timing:
 
 @contextmanager
 def provider(flags: str) -> Iterator[str]:
-    command = [sys.executable, Path(__file__).with_name("provider.py"), *flags.split()]
+    command = [sys.executable, str(Path(__file__).with_name("provider.py")), *flags.split()]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield next(iter(server.stdout or ())).strip()
