@@ -107,6 +107,7 @@ def test_a_large_run_asks_first_and_keeps_to_its_sample_and_its_budget(page, wor
     dialog.get_by_text("random sample").click()
     expect(dialog).to_contain_text("An estimate for 20 rows")
     dialog.get_by_role("spinbutton", name="Budget").fill("0.1")
+    expect(page.get_by_text("1,000 calls")).to_be_attached()  # The estimate behind the dialog must not wipe it.
     page.keyboard.press("Enter")
     expect(dialog).to_contain_text("Price of")
     button(page, "Start the run").click()

@@ -55,22 +55,24 @@ class Forecast:
 
 
 def forecast_line(plan: Plan, latest: Latest | None) -> None:
-    forecast = Forecast.of(plan, latest)
-    if forecast.jobs and (job := forecast.job(Options())).done():
-        # What keeps it from being estimated is shown when Run is pressed.
-        _line(count(plan.rows, "row") if job.exception() else _in_words(job.result()))
-        return
-    tick = ticks()
+    forecast, tick, rows = Forecast.of(plan, latest), ticks(), count(plan.rows, "row")
 
-    @st.fragment(run_every=_PAUSE_SECONDS)
-    def until_known() -> None:
-        _line(f"{count(plan.rows, 'row')} · estimating…")
+    def finished() -> Future[Estimate] | None:
+        return job if forecast.jobs and (job := forecast.job(Options())).done() else None
+
+    # It never reruns the page, which would wipe what is being typed in an open dialog.
+    @st.fragment(run_every=None if finished() else _PAUSE_SECONDS)
+    def line() -> None:
         edits_paused = next(tick) > 0  # The first time is the edit's own script run.
-        is_free = all(job.done() for job in forecast.outdated)
-        if edits_paused and is_free and wait([forecast.job(Options())], timeout=0.1).done:
-            st.rerun()
+        if edits_paused and all(job.done() for job in forecast.outdated):
+            wait([forecast.job(Options())], timeout=0.1)
+        if job := finished():
+            # What keeps it from being estimated is shown when Run is pressed.
+            _line(rows if job.exception() else _in_words(job.result()))
+        else:
+            _line(f"{rows} · estimating…")
 
-    until_known()
+    line()
 
 
 def unpriced_models(ahead: Estimate) -> list[str]:
