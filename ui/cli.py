@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from proofboard.engine.errors import UserError
-from proofboard.engine.runs.collector import collect_less_often
+from proofboard.engine.runs.process import tune_process
 from proofboard.ui.terminal.output import Exit, say
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -189,7 +189,7 @@ def connect(
 
 
 def main() -> None:
-    collect_less_often()
+    tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # An old Windows console cannot show every letter.

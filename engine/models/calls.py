@@ -15,7 +15,7 @@ class Message(TypedDict):
     content: str
 
 
-@dataclass(slots=True)
+@dataclass  # Like a reply, it is stored with its cell, which orjson does far quicker without slots.
 class Request:
     """A chat request. Whatever is None is not sent."""
 
@@ -40,7 +40,7 @@ class AppRequest:
     """Where the answer is in a JSON reply. Blank takes the whole reply as text."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Reply:
     text: str
     model: str

@@ -15,10 +15,11 @@ from proofboard.engine.nodes.settings import setting
 
 _PLAIN_MARKS = str.maketrans("‘’“”‐‑", "''\"\"--", "\u00ad\u200b\ufeff")
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words, nor Korean before endings.
-_UNSPACED = re.compile(
+# These two take long to compile, so that is left until a text needs them.
+_UNSPACED = (
     "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af]"
 )
-_IDEOGRAPH = re.compile("[\u3041-\u30ff\u3400-\u9fff]")
+_IDEOGRAPH = "[\u3041-\u30ff\u3400-\u9fff]"
 _NUMBER_GOES_ON = re.compile(r"(?!\.0{1,2}(?!\d))[.,]\d")
 _NUMBER_BEGAN = re.compile(r"(?:\d[.,]|(?<![\w%°)\]-])[-−]|(?<![\w.)])\.)\Z")
 _NEGATED = re.compile(r"['’]t\b", re.IGNORECASE)
@@ -80,14 +81,14 @@ def has_words(text: str, words: str) -> bool:
 
 def count_words(text: str) -> int:
     """In Chinese and Japanese, each character counts as a word."""
-    spaced = text if text.isascii() else _IDEOGRAPH.sub(r" \g<0> ", text)
+    spaced = text if text.isascii() else re.sub(_IDEOGRAPH, r" \g<0> ", text)
     return sum(any(map(str.isalnum, word)) for word in spaced.split())
 
 
 def _joins(character: str) -> bool:
     if character.isascii():
         return character.isalnum() or character == "_"
-    return unicodedata.category(character)[0] in "LNM" and not _UNSPACED.match(character)
+    return unicodedata.category(character)[0] in "LNM" and not re.match(_UNSPACED, character)
 
 
 def split_values(text: str, separator: str) -> list[str]:

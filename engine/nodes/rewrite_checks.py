@@ -104,7 +104,5 @@ def _states_the_answer(before: str, after: str, text: str) -> bool:
     """A question became a plain English statement that takes up its subject, by name or with a word such as “it”."""
     if not (text.rstrip("*\"'").endswith((".", "!")) and _ENGLISH_STATEMENT.search(after)):
         return False
-    if _COMPLAINS.search(after):
-        return False
-    on_subject = _REFERS_BACK.match(after) or not set(_STEM.findall(before)).isdisjoint(_STEM.findall(after))
-    return bool(on_subject) and not _STILL_ASKS.search(normalise(text))
+    on_subject = _REFERS_BACK.match(after) or any(f" {stem}" in f" {after}" for stem in _STEM.findall(before))
+    return bool(on_subject) and not _COMPLAINS.search(after) and not _STILL_ASKS.search(normalise(text))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from proofboard.engine.analysis.summary import summarize
 from proofboard.engine.errors import UserError
-from proofboard.engine.runs.collector import collect_less_often
+from proofboard.engine.runs.process import tune_process
 from proofboard.engine.runs.execute import execute
 from proofboard.engine.runs.store import Run, open_run
 from proofboard.engine.workspace import Workspace
@@ -43,7 +43,7 @@ def request_stop(run: Run) -> None:
 
 
 if __name__ == "__main__":
-    collect_less_often()
+    tune_process()
     _workspace = Workspace(Path(sys.argv[1]))
     with suppress(UserError), open_run(_workspace, sys.argv[2]) as _run:  # The run itself keeps the reason.
         asyncio.run(execute(_run, _workspace))

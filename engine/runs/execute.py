@@ -13,6 +13,7 @@ from proofboard.engine.flow.plan import Plan, make_plan
 from proofboard.engine.models.gateway import Gateway
 from proofboard.engine.nodes.row import Context, OnText
 from proofboard.engine.runs.cases import Case, copy_cases, unfinished_cases
+from proofboard.engine.runs.checkpoints import checkpointing
 from proofboard.engine.runs.recorder import Recorder
 from proofboard.engine.runs.scheduler import Scheduler
 from proofboard.engine.runs.schema import Progress
@@ -36,7 +37,7 @@ async def execute(
     on_text: OnText | None = None,
 ) -> Progress:
     """Finish the run and retry its errors, or stop with the reason. `plan` spares making it again."""
-    with run.held():
+    with run.held(), checkpointing(run):
         if run.saved_progress.status != "starting":
             run.stop_request.unlink(missing_ok=True)
         execution = _Execution(run, workspace, on_progress, on_text)

@@ -102,9 +102,11 @@ class Scheduler:
                 waiting[place := len(cells) + line.index] -= 1
                 if not waiting[place]:
                     listener.line(case, line, cells)
-            for follower in self._next_slots[slot.index]:
+            followers = self._next_slots[slot.index]
+            hands_on = len(followers) == 1 and self._waits[slot.index] and not self.halted  # Its task is now free.
+            for follower in followers:
                 waiting[follower.index] -= 1
-                if not waiting[follower.index] and not self._spawned(underway, follower):
+                if not waiting[follower.index] and (hands_on or not self._spawned(underway, follower)):
                     ready.append(follower)
             underway.left -= 1
             if not underway.left:

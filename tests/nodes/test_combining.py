@@ -82,7 +82,8 @@ def contest(workspace, provider, models, choose):
     def reply(body):
         if body["model"] != "judge":
             return {"down": error(400), "mute": " "}.get(body["model"], body["model"])
-        return json.dumps({"reason": "So.", "verdict": choose(*re.findall(r"<answer_.-\w+>\n(.*)", prompt_of(body)))})
+        answers = re.findall(r"<answer_.-\w+>\n(.*)", "\n".join(turn["content"] for turn in body["messages"]))
+        return json.dumps({"reason": "So.", "verdict": choose(*answers)})
 
     provider.reply = reply
     bots = node("Bot", "chat_model", models=[f"mock/{model}" for model in models])
