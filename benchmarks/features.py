@@ -18,7 +18,7 @@ from tests.support.flows import chain, node, save
 COMMAND = Path(sys.executable).with_name("proofboard")
 FLOOR = "import csv; csv.writer(open('copy.csv', 'w')).writerows(csv.reader(open('cases.csv')))"
 API = "from proofboard.engine import load, open_results; "
-CELLS_FOR_A_CASE = 3
+CELLS_FOR_A_CASE = {"run": 3, "run, defaults": 5}
 STEPS = {
     "help": ("--help", ""),
     "import": ("check before.json", "load('before.json').problems()"),
@@ -28,16 +28,18 @@ STEPS = {
     "export html": ("export before --out report.html", ""),
     "compare": ("compare before latest", "open_results('before').compare(open_results())"),
     "frame": ("", "open_results().frame()"),
+    "run, defaults": ("run defaults.json", "load('defaults.json').run()"),
 }
 
 
 def write_flows(workspace: Workspace, cases: int) -> None:
-    """Typos, then two checks of the mistyped question."""
+    """Typos, then two checks of the question. Without the original, each case is one row."""
     write_cases(workspace.flows / "cases.csv", cases)
-    for name, typos in {"before": 2, "after": 4}.items():
+    only_mistyped = {"count": 2, "keep_original": False}
+    for name, typos in {"before": only_mistyped, "after": only_mistyped | {"seed": 1}, "defaults": {}}.items():
         flow = chain(
             node("Cases", "dataset", file="cases.csv", prompt_column="question", expected_column="topic"),
-            node("Typos", "typos", count=typos, keep_original=False),
+            node("Typos", "typos", **typos),
             node("Topic kept", "contains", value="{{prompt}}"),
             node("Unchanged", "equals", value="{{prompt}}", expected="{{question}}"),
         )
@@ -55,8 +57,9 @@ def time_steps(cases: int) -> None:
             ways |= {"Python": [sys.executable, "-c", API + code]} if code else {}
             for way, command in ways.items():
                 usage = measure(command, workspace.flows, environment)
-                line = f"  {step:13}{way:13}{usage.seconds:7.2f} s{usage.seconds / floor:7.1f}x{usage.megabytes:6} MB"
-                pace = f"{CELLS_FOR_A_CASE * cases / usage.seconds:9,.0f} cells a second" if step == "run" else ""
+                line = f"  {step:15}{way:13}{usage.seconds:7.2f} s{usage.seconds / floor:7.1f}x{usage.megabytes:6} MB"
+                cells = CELLS_FOR_A_CASE.get(step, 0) * cases
+                pace = f"{cells / usage.seconds:9,.0f} cells a second" if cells else ""
                 print(line + pace, flush=True)
 
 

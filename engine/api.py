@@ -112,6 +112,8 @@ class Results:
     id: str
     workspace: Workspace = field(repr=False)
     _plan: Plan | None = field(default=None, repr=False, compare=False)
+    _reason: str = field(default="", repr=False, compare=False)
+    """Why it stopped here, which a full disk may have kept the run from storing."""
 
     def open(self) -> Run:
         return Run(self.workspace.runs / self.id)
@@ -124,7 +126,7 @@ class Results:
     @property
     def stop_reason(self) -> str:
         with self.open() as run:
-            return run.progress.reason
+            return run.progress.reason and (self._reason or run.progress.reason)
 
     def summary(self) -> dict[str, Any]:
         """What `proofboard run --json` prints."""
@@ -164,7 +166,7 @@ class Results:
     async def resume_async(self, **callbacks: Unpack[Callbacks]) -> "Results":
         plan, self._plan = self._plan, None
         with self.open() as run:
-            await execute(run, self.workspace, plan=plan, **callbacks)
+            self._reason = (await execute(run, self.workspace, plan=plan, **callbacks)).reason
         return self
 
     def resume(self, **callbacks: Unpack[Callbacks]) -> "Results":

@@ -19,9 +19,11 @@ def variables(template: str) -> tuple[str, ...]:
 
 
 def fill(template: str, look_up: Callable[[str], str]) -> str:
-    parts = list(_parts(template))
-    parts[1::2] = map(look_up, parts[1::2])
-    return "".join(parts)
+    parts = _parts(template)
+    filled = parts[0]
+    for place in range(1, len(parts), 2):
+        filled += look_up(parts[place]) + parts[place + 1]
+    return filled
 
 
 def rename_variables(template: str, rename: Callable[[str], str]) -> str:

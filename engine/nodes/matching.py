@@ -13,7 +13,7 @@ from proofboard.engine.nodes.phrases import one_line, shorten
 from proofboard.engine.nodes.row import Row
 from proofboard.engine.nodes.settings import setting
 
-_PLAIN_MARKS = str.maketrans("‘’“”‐‑", "''\"\"--", "\u00ad\u200b\ufeff")
+_PLAIN_MARKS = dict(zip("‘’“”‐‑", "''\"\"--", strict=True)) | dict.fromkeys("\u00ad\u200b\ufeff", "")
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words, nor Korean before endings.
 # These two take long to compile, so that is left until a text needs them.
 _UNSPACED = (
@@ -35,7 +35,10 @@ _ESCAPED = re.compile(r"\\(?=[_$])")
 def normalise(text: str, match_case: bool = False) -> str:
     """One form for texts that differ only in spacing, in the style of their quotation marks, or in letter case."""
     if not text.isascii():
-        text = "".join([unicodedata.normalize("NFC", part) for part in _MANY_SIGNS.split(text.translate(_PLAIN_MARKS))])
+        for mark, plain in _PLAIN_MARKS.items():  # Many times quicker than str.translate.
+            text = text.replace(mark, plain)
+    if not text.isascii():
+        text = "".join([unicodedata.normalize("NFC", part) for part in _MANY_SIGNS.split(text)])
     return one_line(text if match_case else text.casefold())
 
 

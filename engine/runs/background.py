@@ -10,8 +10,8 @@ from pathlib import Path
 
 from proofboard.engine.analysis.summary import summarize
 from proofboard.engine.errors import UserError
-from proofboard.engine.runs.process import tune_process
 from proofboard.engine.runs.execute import execute
+from proofboard.engine.runs.process import tune_process
 from proofboard.engine.runs.store import Run, open_run
 from proofboard.engine.workspace import Workspace
 

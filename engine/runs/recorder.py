@@ -24,12 +24,13 @@ class Recorder:
         self.nodes: dict[str, NodeProgress] = {}
         self._db, self._plan, layout = run.db, plan, plan.layout
         self._slots, self._lines = len(layout.slots), len(layout.lines)
+        self._scored = {slot for slot in layout.slots if slot.placed.node.group == "evaluator" and not slot.rivals}
         self._readers = [LineReader(plan, line) for line in layout.lines]
         self._lines_with: dict[Slot, list[int]] = {}
         for line in sorted(layout.lines, key=lambda line: len(line.route.makers)):
             for slot in line.route.slots.values():
                 self._lines_with.setdefault(slot, []).append(line.index)
-        self._inherited = [slot for slot, lines in self._lines_with.items() if len(lines) > 1 and _is_scored(slot)]
+        self._inherited = [slot for slot, lines in self._lines_with.items() if len(lines) > 1 and slot in self._scored]
         self._groups = {tuple(key): group for group, *key in self._db.execute("SELECT * FROM groups")}
         self._tallies: dict[tuple[str, int, str | None], int] = {}
         self._latest: deque[list[Any]] = deque(maxlen=3)
@@ -58,7 +59,7 @@ class Recorder:
         if placed.shape:
             return
         cell_id = case.n * self._slots + slot.index
-        scores = _is_scored(slot)
+        scores = slot in self._scored
         outcome = cell.fields.get("outcome") if scores else None
         if case.stored.get(slot.index) is not cell:
             calls = orjson.dumps(cell.calls) if cell.calls else None
@@ -144,7 +145,3 @@ class Recorder:
         self._scores.append(
             (cell_id, group, case.unit, route.repeat, row_id, fields["outcome"], fields.get("score"), int(reused))
         )
-
-
-def _is_scored(slot: Slot) -> bool:
-    return slot.placed.node.group == "evaluator" and not slot.rivals

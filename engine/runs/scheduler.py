@@ -63,7 +63,7 @@ class Scheduler:
         async with asyncio.TaskGroup() as self._group:
             for case in cases:
                 # Twice what the connections can take keeps them busy, and bounds the cases held in memory.
-                while len(self._tasks) >= 2 * gateway.capacity() and not self.halted:
+                while self._tasks and len(self._tasks) >= 2 * gateway.capacity() and not self.halted:
                     self._room.clear()
                     await self._room.wait()
                 if time.monotonic() - turn_began > _LONGEST_TURN:

@@ -23,6 +23,7 @@ from proofboard.engine.workspace import Workspace
 Model = TypeVar("Model", bound=BaseModel)
 DATABASE = "run.sqlite"
 _TIME_TO_START = timedelta(seconds=30)
+_CUT_OFF = "The run was cut off, perhaps by a restart or a full disk. Its finished rows are kept: resume it."
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -87,7 +88,7 @@ class Run:
             progress = self.saved_progress  # It may have finished since the first look.
             if progress.going:
                 progress.status, progress.waiting_for, progress.seconds_left = "stopped", "", None
-                progress.reason = "The run was cut off. Its finished rows are kept, and resuming it does the rest."
+                progress.reason = _CUT_OFF
         return progress
 
     @property

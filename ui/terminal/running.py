@@ -63,7 +63,7 @@ def finish(results: Results, gates: Gates = NO_GATES, *, out: Path | None, as_js
     say(*(f"Gate missed. {gate}" for gate in missed))
     if summary.status == "finished" and not summary.errors:
         return Exit.GATE_MISSED if missed else Exit.FINISHED
-    say(summary.reason or errors, f"To go on: proofboard resume {results.id}")
+    say(results.stop_reason or errors, f"To go on: proofboard resume {results.id}")
     if interrupted:
         raise SystemExit(Exit.UNFINISHED)
     return Exit.UNFINISHED
