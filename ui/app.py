@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from proofboard.ui.navigation import note_visit, page_file, return_to_last
+from proofboard.ui.reruns import hold_reruns
 
 STATIC = Path(__file__).with_name("static")
 ICONS = {
@@ -31,6 +32,7 @@ st.set_page_config(page_title=f"{page.title} · Proofboard")
 st.logo(STATIC / "logo.svg", size="medium")
 st.html(STATIC / "app.css")
 note_visit(page.url_path)
+hold_reruns(False)
 if subject := SUBJECTS.get(page.url_path):
     return_to_last(subject)
 page.run()

@@ -8,6 +8,7 @@ from proofboard.engine.runs.schema import Progress
 from proofboard.engine.runs.store import Run
 from proofboard.engine.wording import count, duration, money
 from proofboard.engine.workspace import Workspace
+from proofboard.ui.reruns import rerun_unless_held
 from proofboard.ui.text import plain, show_info, show_warning
 
 REFRESH_SECONDS = 0.4
@@ -40,7 +41,7 @@ def live_progress(run_id: str, *, one_line: bool) -> None:
     with _open(run_id) as run:
         progress, stopping = run.progress, run.stop_request.exists()
     if not progress.going:
-        st.rerun()
+        rerun_unless_held()
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="run-progress"):
         share = progress.waiting_share if progress.waiting_for else None
         st.progress(min(1.0, progress.share_done if share is None else share), plain(_in_words(progress)))

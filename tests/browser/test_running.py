@@ -58,6 +58,22 @@ def test_double_clicks_a_reload_and_a_closed_tab_leave_one_run_of_exactly_20_cal
     assert [body["messages"][0]["content"] for body in provider.requests] == ["Typed just before Run"] * 20
 
 
+def test_cases_that_are_being_pasted_outlast_the_end_of_a_run(page, workspace, provider, rest):
+    save(workspace, chain(parcels(6), BOT))
+    canvas, dialog = Canvas(page).open("flow"), page.get_by_role("dialog")
+    canvas.select("Cases")
+    button(page, "Run").click()
+    expect(page.get_by_text("83% done")).to_be_visible()
+    canvas.panel.get_by_text("Use other data").click()
+    page.get_by_role("button", name="Paste cases").click()
+    dialog.get_by_role("textbox").fill("Where is it?\nWhen will it come?")
+    rest.set()
+    expect(page.get_by_text("100% done")).to_be_attached()
+    dialog.get_by_role("button", name="Use these cases").click()
+    expect(canvas.node("Cases")).to_contain_text("2 typed cases")
+    expect(button(page, "Run")).to_be_visible()
+
+
 def test_a_killed_run_is_resumed_and_can_be_stopped_and_pays_twice_only_for_calls_in_flight(
     page, workspace, provider, rest
 ):

@@ -10,6 +10,7 @@ import streamlit as st
 from proofboard.engine.errors import UserError
 from proofboard.engine.nodes.base import Place
 from proofboard.engine.nodes.sources.dataset import DATA_SETTINGS, Dataset
+from proofboard.ui.reruns import hold_reruns
 
 
 @dataclass
@@ -50,6 +51,7 @@ class Editing:
     def show_dialog(self) -> None:
         if opened := st.session_state.get(f"{self.key}-dialog"):
             title, body, dismissible = opened
+            hold_reruns()
             st.dialog(title, width="large", dismissible=dismissible, on_dismiss=self.close)(self._draw)(body)
 
     def _draw(self, body: Callable[["Editing"], None]) -> None:
